@@ -1,0 +1,1 @@
+"""Examples, file formats, tokens and word vectors."""

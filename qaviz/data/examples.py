@@ -1,0 +1,47 @@
+"""A question about a passage, with its gold answers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Characters `start` to `end` (exclusive) of a text."""
+
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """A gold answer. `span` is None when the passage does not hold the text."""
+
+    text: str
+    span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """No gold answers means unanswerable, unless the example is not `labelled` at all."""
+
+    id: str
+    title: str
+    passage: str
+    question: str
+    answers: tuple[Gold, ...] = ()
+    labelled: bool = True
+
+
+def occurrences(text: str, passage: str) -> list[Span]:
+    """Every place where `text` stands in `passage`."""
+    spans = []
+    start = passage.find(text) if text else -1
+    while start >= 0:
+        spans.append(Span(start, start + len(text)))
+        start = passage.find(text, start + 1)
+    return spans

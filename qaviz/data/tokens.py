@@ -1,0 +1,61 @@
+"""Tokens with character offsets."""
+
+import re
+import threading
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# Invisible characters and lone surrogates separate words as spaces do. spaCy's affix
+# search is quadratic in a chunk's length, so a very long chunk is read in parts.
+_CHUNK = re.compile(r"[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]{1,100}")
+# Answers often start or end at these, where spaCy would not split.
+_EXTRA_INFIXES = (r"[-–—−/()\[\]\"“”;]", r"(?<=[a-z]{2})[.,:](?=[A-Z0-9\[])")
+_TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u00ad": None})
+_SPACY_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`words[i]` is the plain form of the text at `offsets[i]`."""
+
+    words: list[str]
+    offsets: list[tuple[int, int]]
+
+
+def tokenise(text: str) -> Tokens:
+    words, offsets = [], []
+    for chunk in _CHUNK.finditer(text):
+        position = chunk.start()
+        for word, length in _split(chunk.group()):
+            words.append(word)
+            offsets.append((position, position + length))
+            position += length
+    return Tokens(words, offsets)
+
+
+@lru_cache(maxsize=200_000)
+def _split(chunk: str) -> tuple[tuple[str, int], ...]:
+    # The zone frees the strings that spaCy would keep for good; it is not thread-safe.
+    with _SPACY_LOCK, _english().memory_zone():
+        pieces = [token.text for token in _english().tokenizer(chunk)]
+    return tuple((_plain(piece), len(piece)) for piece in pieces)
+
+
+def _plain(word: str) -> str:
+    """Curly quotes, ligatures and decomposed accents read as their ordinary forms."""
+    return unicodedata.normalize("NFKC", word.translate(_TYPOGRAPHY)) or word
+
+
+@cache
+def _english() -> "Language":
+    import spacy  # Slow to import, and absent where prepared arrays are trained on.
+
+    english = spacy.blank("en")
+    infixes = [*(english.Defaults.infixes or ()), *_EXTRA_INFIXES]
+    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[attr-defined]
+    return english

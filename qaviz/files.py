@@ -1,0 +1,82 @@
+"""Reading files with errors that name them, and writing files that are never half-written."""
+
+import gzip
+import json
+import os
+import uuid
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from qaviz.exceptions import QavizError
+
+MAX_FILE_BYTES = 500_000_000
+
+
+@contextmanager
+def reading(path: Path, *also: type[Exception]) -> Iterator[None]:
+    """Turn a failure to read `path` into a message that names it."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise QavizError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise QavizError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except KeyError as error:
+        raise QavizError(f"Cannot read {path}: it lacks {error}.") from None
+    except (EOFError, ValueError, RecursionError, zlib.error, *also) as error:
+        raise QavizError(f"Cannot read {path}: {error}") from None
+
+
+def open_text(path: Path) -> IO[str]:
+    """Open UTF-8 text, gzipped if the name says so. Line ends are kept, so offsets hold."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig", newline="")
+
+
+def read_text(path: Path) -> str:
+    with reading(path), open_text(path) as stream:
+        text = stream.read(MAX_FILE_BYTES + 1)
+    if len(text) > MAX_FILE_BYTES:
+        raise QavizError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB of text.")
+    return text
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise QavizError(f"{path} is not valid JSON: {error}.") from None
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Replace `path` in one step: a kill or a full disk leaves the old file as it was."""
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise QavizError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_bytes(path, (json.dumps(value, indent=1) + "\n").encode())
+
+
+def check_format(header: Mapping[str, Any] | None, supported: int, path: Path) -> None:
+    """Refuse a stored file whose format version this release does not know."""
+    found = (header or {}).get("format")
+    if str(found) != str(supported):
+        raise QavizError(
+            f"{path} has format {found}, and this qaviz reads format {supported}. "
+            "It is damaged, or needs a newer qaviz."
+        )

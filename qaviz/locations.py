@@ -1,0 +1,24 @@
+"""Where qaviz keeps things."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the dashboard and the models inside the package; a checkout, beside it.
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+TRAINED = ROOT / "trained"
+VECTORS_FILE = "vectors.safetensors"
+SHIPPED_VECTORS = TRAINED / VECTORS_FILE
+
+
+def data_folder() -> Path:
+    """Where SQuAD lives. qaviz writes here only when asked to download."""
+    return Path(os.environ.get("QAVIZ_DATA") or platformdirs.user_data_dir("qaviz")).expanduser()
+
+
+def models_folder() -> Path:
+    """Where the user's own models live."""
+    default = platformdirs.user_data_path("qaviz") / "models"
+    return Path(os.environ.get("QAVIZ_MODELS") or default).expanduser()

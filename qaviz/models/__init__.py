@@ -1,0 +1,1 @@
+"""Layers, attention points and one file an architecture."""

@@ -1,0 +1,61 @@
+"""Additive attention scores, v . tanh(query + key)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+
+# Elements of the [queries, keys, hidden] tensor that exist at once: a CPU's cache holds them.
+CHUNK_ELEMENTS = {"cpu": 2**18}
+ACCELERATOR_CHUNK_ELEMENTS = 2**27
+
+
+def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
+    """[..., queries, hidden] and [..., keys, hidden] to [..., queries, keys].
+
+    Scores are right up to a constant, which softmax ignores: tanh(x) = 2 sigmoid(2x) - 1,
+    and a CPU computes the sigmoid several times faster.
+    """
+    activations = (2 * queries[..., None, :] + 2 * keys[..., None, :, :]).sigmoid()
+    return (activations * (2 * weight)).sum(dim=-1)
+
+
+def chunked_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
+    """`additive_scores` for [batch, length, hidden], without keeping its largest tensor."""
+    scores: Tensor = _Chunked.apply(2 * queries, 2 * keys, 2 * weight.to(keys.dtype))
+    return scores
+
+
+class _Chunked(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
+        context.save_for_backward(queries, keys, weight)
+        scores = keys.new_empty(*queries.shape[:2], keys.shape[1])
+        for texts, rows, activations in _activations(queries, keys):
+            scores[texts, rows] = activations @ weight
+        return scores
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        queries, keys, weight = context.saved_tensors
+        for_queries = torch.empty_like(queries)
+        for_keys, for_weight = (torch.zeros_like(x, dtype=torch.float32) for x in (keys, weight))
+        for texts, rows, activations in _activations(queries, keys):
+            gradient = gradients[0][texts, rows]
+            for_weight += gradient.flatten() @ activations.flatten(0, 2)
+            slopes = torch.ops.aten.sigmoid_backward(gradient[..., None], activations)
+            for_queries[texts, rows] = slopes.sum(dim=2)
+            for_keys[texts] += slopes.sum(dim=1)
+        return for_queries * weight, for_keys * weight, for_weight
+
+
+def _activations(queries: Tensor, keys: Tensor) -> Iterator[tuple[slice, slice, Tensor]]:
+    batch, length, _ = queries.shape
+    budget = CHUNK_ELEMENTS.get(keys.device.type, ACCELERATOR_CHUNK_ELEMENTS)
+    row_count = max(1, budget // keys[0].numel())
+    text_count = max(1, row_count // length)
+    for text in range(0, batch, text_count):
+        for row in range(0, length, row_count):
+            texts, rows = slice(text, text + text_count), slice(row, row + row_count)
+            yield texts, rows, (queries[texts, rows, None] + keys[texts, None]).sigmoid_()

@@ -1,0 +1,39 @@
+"""Word features from spelling: [words, characters] to [words, size]."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence
+
+from qaviz.models.batch import ALPHABET
+
+CHARACTER_SIZE = 16
+
+
+class CharacterCNN(nn.Module):
+    def __init__(self, channels: int = 100, width: int = 5) -> None:
+        super().__init__()
+        self.size, self.width = channels, width
+        self.embedding = nn.Embedding(ALPHABET, CHARACTER_SIZE, padding_idx=0)
+        # A convolution, as a linear map of each window: one shape whatever the word count.
+        self.filters = nn.Linear(width * CHARACTER_SIZE, channels)
+
+    def forward(self, characters: Tensor) -> Tensor:
+        windows = self.embedding(characters.unfold(1, self.width, 1)).flatten(2)
+        features: Tensor = self.filters(windows).max(dim=1).values.relu()
+        return features
+
+
+class CharacterBiGRU(nn.Module):
+    """The final states of both directions."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.size = 2 * hidden
+        self.embedding = nn.Embedding(ALPHABET, CHARACTER_SIZE, padding_idx=0)
+        self.gru = nn.GRU(CHARACTER_SIZE, hidden, bidirectional=True)
+
+    def forward(self, characters: Tensor) -> Tensor:
+        lengths = (characters > 0).sum(dim=1).cpu()
+        packed = pack_padded_sequence(self.embedding(characters.T), lengths, enforce_sorted=False)
+        _, final = self.gru(packed)
+        return torch.cat([final[0], final[1]], dim=-1)

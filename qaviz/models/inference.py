@@ -1,0 +1,26 @@
+"""Running a model over a whole corpus."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import nn
+
+from qaviz.data.arrays import Array
+from qaviz.models.batch import Batcher
+
+BATCH_TOKENS = 8192
+
+
+def pointers_for(model: nn.Module, batcher: Batcher) -> Iterator[tuple[int, Array]]:
+    """Each question's number and its [2, 1 + tokens] probabilities, longest passage first."""
+    device = next(model.parameters()).device
+    lengths = batcher.corpus.passage_lengths + 1
+    waiting = np.lexsort((batcher.corpus.passage_of, -lengths))
+    while len(waiting):
+        size = max(1, min(256, BATCH_TOKENS // lengths[waiting[0]]))
+        questions, waiting = waiting[:size], waiting[size:]
+        with torch.no_grad():
+            pointers = model(batcher.batch(questions).to(device)).cpu().numpy()
+        for question, row in zip(questions, pointers, strict=True):
+            yield int(question), row[:, : lengths[question]].copy()

@@ -1,0 +1,55 @@
+"""SQuAD's exact match and F1, as the official scorer defines them."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from qaviz.data.examples import Example
+
+_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLES = re.compile(r"\b(?:a|an|the)\b")
+
+
+def scored_words(text: str) -> list[str]:
+    """The words that count: lower case, without ASCII punctuation or articles."""
+    return _ARTICLES.sub(" ", text.lower().translate(_PUNCTUATION)).split()
+
+
+def word_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
+    if not predicted or not gold:
+        return float(not predicted and not gold)
+    shared = (Counter(predicted) & Counter(gold)).total()
+    return 2 * shared / (len(predicted) + len(gold))
+
+
+def score(prediction: str | None, golds: Sequence[str]) -> tuple[float, float]:
+    """Exact match and F1, from 0 to 1, against the best gold. A missing prediction is wrong."""
+    if prediction is None:
+        return 0.0, 0.0
+    predicted = scored_words(prediction)
+    references = [words for words in map(scored_words, golds) if words] or [[]]
+    return float(predicted in references), max(word_f1(predicted, gold) for gold in references)
+
+
+def summarise(
+    exact: Sequence[float], f1: Sequence[float], answerable: Sequence[bool]
+) -> dict[str, float]:
+    """Percentages under the official scorer's keys; a group with no questions is left out."""
+    summary: dict[str, float] = {}
+    for prefix, kinds in (("", (True, False)), ("HasAns_", (True,)), ("NoAns_", (False,))):
+        if rows := [row for row, kind in enumerate(answerable) if kind in kinds]:
+            summary[f"{prefix}exact"] = 100 * fmean(exact[row] for row in rows)
+            summary[f"{prefix}f1"] = 100 * fmean(f1[row] for row in rows)
+            summary[f"{prefix}total"] = len(rows)
+    return summary
+
+
+def evaluate(examples: Sequence[Example], predictions: Mapping[str, str]) -> dict[str, float]:
+    scores = [
+        score(predictions.get(example.id), [gold.text for gold in example.answers])
+        for example in examples
+    ]
+    answerable = [bool(example.answers) for example in examples]
+    return summarise([exact for exact, _ in scores], [f1 for _, f1 in scores], answerable)

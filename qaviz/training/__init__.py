@@ -1,0 +1,1 @@
+"""Prepared arrays, recipes and the training loop."""

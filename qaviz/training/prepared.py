@@ -1,0 +1,164 @@
+"""Training data, tokenised once. Loading it needs neither spaCy nor the source files."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from qaviz.data.arrays import Array, open_arrays, pack, save_arrays, unpack
+from qaviz.data.corpus import Corpus
+from qaviz.data.examples import Example
+from qaviz.data.halves import DEV_HALF, TEST_HALF
+from qaviz.data.sentences import sentence_spans
+from qaviz.data.tokens import tokenise
+from qaviz.data.vectors import WordVectors
+from qaviz.exceptions import QavizError
+from qaviz.locations import SHIPPED_VECTORS, VECTORS_FILE
+
+FORMAT = 1
+TRAIN_FILE = "train.safetensors"
+DEV_FILE = "dev.safetensors"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    corpus: Corpus
+    answers: Array  # [questions, 2], first and last token; -1 when unanswerable
+    focus: Array  # [questions, 2], the token range that a cropped passage must keep
+
+
+@dataclass(frozen=True, eq=False)
+class DevSet:
+    corpus: Corpus
+    answers: Array
+    passages: list[str]
+    golds: list[list[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    train: TrainingSet
+    dev: DevSet
+    vectors: WordVectors
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(self.vectors.fingerprint.encode())
+        for part in (self.train, self.dev):
+            for array in (part.corpus.passages.words, part.corpus.questions.words, part.answers):
+                digest.update(array.tobytes())
+        return digest.hexdigest()[:16]
+
+    def save(self, folder: Path) -> None:
+        train, dev = self.train, self.dev
+        labels = {"answers": train.answers, "focus": train.focus}
+        save_arrays(folder / TRAIN_FILE, train.corpus.to_arrays() | labels, FORMAT)
+        labels = {"answers": dev.answers, "text": pack([dev.passages, dev.golds])}
+        table = {"vectors": pack(self.vectors.fingerprint)}
+        save_arrays(folder / DEV_FILE, dev.corpus.to_arrays() | labels | table, FORMAT)
+        keep_vectors(self.vectors, folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Prepared":
+        if not (folder / TRAIN_FILE).is_file():
+            raise QavizError(f"{folder} holds no prepared data. Run `qaviz prepare` first.")
+        with open_arrays(folder / TRAIN_FILE, FORMAT) as arrays:
+            train = TrainingSet(Corpus.from_arrays(arrays), arrays["answers"], arrays["focus"])
+        with open_arrays(folder / DEV_FILE, FORMAT) as arrays:
+            dev = DevSet(Corpus.from_arrays(arrays), arrays["answers"], *unpack(arrays["text"]))
+            return cls(train, dev, find_vectors(unpack(arrays["vectors"]), folder))
+
+
+def keep_vectors(vectors: WordVectors, folder: Path) -> None:
+    """Store a user's own table in `folder`; the shipped one need not be copied."""
+    if vectors.fingerprint != WordVectors.load(SHIPPED_VECTORS).fingerprint:
+        vectors.save(folder / VECTORS_FILE)
+
+
+def find_vectors(fingerprint: str, folder: Path) -> WordVectors:
+    for path in (folder / VECTORS_FILE, SHIPPED_VECTORS):
+        if path.is_file() and (vectors := WordVectors.load(path)).fingerprint == fingerprint:
+            return vectors
+    raise QavizError(f"{folder} needs the word vectors it was made with, as {VECTORS_FILE}.")
+
+
+def prepare(train: Sequence[Example], dev: Sequence[Example], vectors: WordVectors) -> Prepared:
+    """Tokenise both sets. Of SQuAD's dev articles, only the dev half is tuned on."""
+    dev = _usable([example for example in dev if example.title not in TEST_HALF], "dev")
+    train = _usable(without_dev_articles(train, dev), "training")
+    train_corpus, dev_corpus = Corpus.encode(train), Corpus.encode(dev)
+    answers = _answer_tokens(train, train_corpus)
+    return Prepared(
+        TrainingSet(train_corpus, answers, _focus(train, train_corpus, answers)),
+        DevSet(
+            dev_corpus,
+            _answer_tokens(dev, dev_corpus),
+            list(dict.fromkeys(example.passage for example in dev)),
+            [[gold.text for gold in example.answers] for example in dev],
+        ),
+        vectors,
+    )
+
+
+def without_dev_articles(train: Sequence[Example], dev: Sequence[Example]) -> list[Example]:
+    held_out = {example.passage for example in dev}
+    titles = DEV_HALF | TEST_HALF
+    kept = [e for e in train if e.title not in titles and e.passage not in held_out]
+    if dropped := len(train) - len(kept):
+        log.warning("Left out %d training questions on dev articles or passages.", dropped)
+    return kept
+
+
+def _usable(examples: Sequence[Example], role: str) -> list[Example]:
+    has_words = {text: bool(tokenise(text).words) for text in {e.passage for e in examples}}
+    kept = [
+        example
+        for example in examples
+        if has_words[example.passage]
+        and tokenise(example.question).words
+        and (not example.answers or any(gold.span for gold in example.answers))
+    ]
+    if dropped := len(examples) - len(kept):
+        log.warning("Left out %d %s questions with no text or a misplaced answer.", dropped, role)
+    if not kept:
+        raise QavizError(f"No {role} questions are left to use.")
+    return kept
+
+
+def _answer_tokens(examples: Sequence[Example], corpus: Corpus) -> Array:
+    answers = np.full((len(examples), 2), -1, np.int64)
+    for row, example in enumerate(examples):
+        if span := next((gold.span for gold in example.answers if gold.span), None):
+            offsets = corpus.passages.offsets_of(corpus.passage_of[row])
+            first = min(int(offsets[:, 1].searchsorted(span.start, "right")), len(offsets) - 1)
+            answers[row] = first, max(first, offsets[:, 0].searchsorted(span.end) - 1)
+    return answers
+
+
+def _focus(examples: Sequence[Example], corpus: Corpus, answers: Array) -> Array:
+    """The answer's sentences or, with no answer, the sentence most like the question."""
+    _, folded = np.unique([word.lower() for word in corpus.words], return_inverse=True)
+    counts = np.bincount(folded[corpus.passages.words], minlength=len(folded))
+    rarity = np.log(counts.sum() / (counts + 1))
+    sentence_bounds: dict[int, Array] = {}
+    focus = np.empty_like(answers)
+    for row, (example, passage) in enumerate(zip(examples, corpus.passage_of, strict=True)):
+        if passage not in sentence_bounds:
+            starts = [0] + [span.end for span in sentence_spans(example.passage)]
+            token_starts = corpus.passages.offsets_of(passage)[:, 0]
+            sentence_bounds[passage] = np.unique(token_starts.searchsorted(starts))
+        bounds = sentence_bounds[passage]
+        if answers[row, 0] >= 0:
+            first, last = bounds.searchsorted(answers[row], "right") - 1
+        else:
+            asked = np.unique(folded[corpus.questions.words_of(row)])
+            matches = folded[corpus.passages.words_of(passage)][:, None] == asked
+            first = last = (np.logical_or.reduceat(matches, bounds[:-1]) @ rarity[asked]).argmax()
+        focus[row] = bounds[first], bounds[last + 1]
+    return focus

@@ -1,0 +1,57 @@
+"""What each step trains on, and how fast. It depends on the seed and the step alone."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qaviz.data.arrays import Array
+from qaviz.training.prepared import TrainingSet
+from qaviz.training.recipe import Recipe
+
+LENGTH_BUCKET = 8  # tokens; batches are drawn from within a bucket, so little is padding
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    questions: Array  # [batch]
+    windows: Array  # [batch, 2], the passage tokens that are kept
+    targets: Array  # [batch, 2], start and end positions; 0 is the no-answer slot
+
+
+def steps_per_epoch(data: TrainingSet, recipe: Recipe) -> int:
+    return math.ceil(len(data.corpus) / recipe.batch_size)
+
+
+def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+    rising = (step + 1) / max(1, recipe.warmup * steps)
+    falling = (steps - step) / max(1, recipe.cooldown * steps)
+    return recipe.learning_rate * min(1, rising, falling)
+
+
+def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Lesson]:
+    per_epoch = steps_per_epoch(data, recipe)
+    for epoch in range(first_step // per_epoch, len(recipe.windows)):
+        random = np.random.default_rng([recipe.seed, epoch])
+        windows = crop(data, recipe.windows[epoch], random)
+        targets = np.where(data.answers < 0, 0, data.answers - windows[:, :1] + 1)
+        # Noise in the second key keeps batches from being the same in every epoch.
+        noisy_length = data.corpus.question_lengths + random.uniform(0, 8, len(windows))
+        order = np.lexsort((noisy_length, np.diff(windows)[:, 0] // LENGTH_BUCKET))
+        batches = np.array_split(order, per_epoch)
+        for index in random.permutation(per_epoch)[max(0, first_step - epoch * per_epoch) :]:
+            yield Lesson(batches[index], windows[batches[index]], targets[batches[index]])
+
+
+def crop(data: TrainingSet, size: int, random: np.random.Generator) -> Array:
+    """A random window of each passage that holds its answer and, if it fits, its focus."""
+    lengths = data.corpus.passage_lengths
+    first, last = data.answers.T
+    sizes = np.minimum(np.maximum(size, last - first + 1), lengths)
+    # Between these two starts, the window holds the focus or lies within it.
+    low, high = np.sort([data.focus[:, 0], data.focus[:, 1] - sizes], axis=0)
+    starts = random.integers(low, high, endpoint=True)
+    starts = np.where(first < 0, starts, starts.clip(last + 1 - sizes, first))
+    starts = starts.clip(0, lengths - sizes)
+    return np.stack([starts, starts + sizes], axis=1)
