@@ -1,4 +1,9 @@
-"""Additive attention scores, v . tanh(query + key)."""
+"""Additive attention scores, v . tanh(query + key).
+
+They are computed as v . sigmoid(query + key), which a CPU does several times faster. The two
+are one model: tanh(x) = 2 sigmoid(2x) - 1, the learned weights take up the factors of 2, and
+softmax ignores the constant.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,18 +17,13 @@ ACCELERATOR_CHUNK_ELEMENTS = 2**27
 
 
 def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
-    """[..., queries, hidden] and [..., keys, hidden] to [..., queries, keys].
-
-    Scores are right up to a constant, which softmax ignores: tanh(x) = 2 sigmoid(2x) - 1,
-    and a CPU computes the sigmoid several times faster.
-    """
-    activations = (2 * queries[..., None, :] + 2 * keys[..., None, :, :]).sigmoid()
-    return (activations * (2 * weight)).sum(dim=-1)
+    """[..., queries, hidden] and [..., keys, hidden] to [..., queries, keys]."""
+    return (queries[..., None, :] + keys[..., None, :, :]).sigmoid_() @ weight
 
 
 def chunked_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
     """`additive_scores` for [batch, length, hidden], without keeping its largest tensor."""
-    scores: Tensor = _Chunked.apply(2 * queries, 2 * keys, 2 * weight.to(keys.dtype))
+    scores: Tensor = _Chunked.apply(queries, keys, weight.to(keys.dtype))
     return scores
 
 

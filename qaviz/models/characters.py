@@ -2,9 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from qaviz.models.batch import ALPHABET
+from qaviz.models.layers import lowered
 
 CHARACTER_SIZE = 16
 
@@ -34,6 +35,6 @@ class CharacterBiGRU(nn.Module):
 
     def forward(self, characters: Tensor) -> Tensor:
         lengths = (characters > 0).sum(dim=1).cpu()
-        packed = pack_padded_sequence(self.embedding(characters.T), lengths, enforce_sorted=False)
-        _, final = self.gru(packed)
+        packed = pack_padded_sequence(characters.T, lengths, enforce_sorted=False)
+        _, final = self.gru(PackedSequence(lowered(self.embedding(packed.data)), *packed[1:]))
         return torch.cat([final[0], final[1]], dim=-1)

@@ -43,7 +43,7 @@ class GatedAttentionRNN(nn.Module):
         self.question_keys = DirectionalLinear(size, hidden, bias=False)
         self.passage_query = DirectionalLinear(size, hidden)
         self.state_query = DirectionalLinear(hidden, hidden, bias=False)
-        self.score = nn.Parameter(torch.empty(2, hidden))
+        self.score = nn.Parameter(torch.empty(hidden))
         self.passage_gate = DirectionalLinear(size, 2 * size)
         self.attended_gate = DirectionalLinear(size, 2 * size, bias=False)
         self.gru_input = DirectionalLinear(2 * size, 3 * hidden)
@@ -66,7 +66,7 @@ class GatedAttentionRNN(nn.Module):
         state_query, attended_gate = self.state_query.stacked(dtype), self.attended_gate.stacked(dtype)
         gru_input, gru_state = self.gru_input.stacked(dtype), self.gru_state.stacked(dtype)
         input_bias, state_bias = self.gru_input.bias.to(dtype), self.gru_state.bias.to(dtype)
-        score = self.score[:, None, None, None].to(dtype)
+        score = self.score.to(dtype)
 
         state = keys.new_zeros(2, len(passage), self.hidden)
         states = []
@@ -92,16 +92,16 @@ class GatedAttentionRNN(nn.Module):
     def _start_by_matching(self) -> None:
         """Start with attention that prefers equal words, and a gate that compares the two.
 
-        tanh(d + 1) - tanh(d - 1) peaks at d = 0, so a pair of units that see the same
+        sigmoid(d + 2) - sigmoid(d - 2) peaks at d = 0, so a pair of units that see the same
         projection d of (key - query) scores nearness. From random weights, additive attention
         takes many epochs to find this.
         """
         size = self.passage_query.weights[0].shape[1]
         signs = torch.tensor([1.0, -1.0]).repeat(self.hidden)[: self.hidden]
-        self.score.copy_(0.5 * signs)
-        self.passage_query.bias.copy_(signs)
+        self.score.copy_(signs)
+        self.passage_query.bias.copy_(2 * signs)
         for direction in range(2):
-            projection = nn.init.orthogonal_(torch.empty(self.hidden // 2 + 1, size), gain=2.5)
+            projection = nn.init.orthogonal_(torch.empty(self.hidden // 2 + 1, size), gain=5)
             paired = projection.repeat_interleave(2, dim=0)[: self.hidden]
             self.question_keys.weights[direction].copy_(paired)
             self.passage_query.weights[direction].copy_(-paired)

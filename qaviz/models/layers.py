@@ -13,6 +13,14 @@ def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     return scores.float().masked_fill(~mask, MASKED).softmax(dim=-1)
 
 
+def lowered(features: Tensor) -> Tensor:
+    """`features` at autocast's precision, which it does not apply to a GRU's input on a CPU."""
+    device = features.device.type
+    if torch.is_autocast_enabled(device):
+        return features.to(torch.get_autocast_dtype(device))
+    return features
+
+
 def reversal(mask: Tensor) -> Tensor:
     """[batch, length]: positions that reverse each text and leave its padding in place."""
     positions = torch.arange(mask.shape[1], device=mask.device)

@@ -8,7 +8,7 @@ from qaviz.models.additive import additive_scores, chunked_additive_scores
 from qaviz.models.batch import Batch
 from qaviz.models.characters import CharacterBiGRU
 from qaviz.models.gated_attention import GatedAttentionRNN
-from qaviz.models.layers import BiRNN, SequenceDropout, StackedBiRNN, masked_softmax
+from qaviz.models.layers import BiRNN, SequenceDropout, StackedBiRNN, lowered, masked_softmax
 from qaviz.models.points import AttentionPoint, GatePoint
 
 
@@ -26,8 +26,7 @@ class RNet(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Start and end probabilities, [batch, 2, passage]."""
         masks = batch.passage_mask, batch.question_mask
-        spelling = self.characters(batch.characters)
-        words = torch.cat([batch.vectors.to(spelling.dtype), spelling], dim=-1)
+        words = lowered(torch.cat([batch.vectors, self.characters(batch.characters)], dim=-1))
         passage = self.encoder(embedding(batch.passage, words), batch.passage_mask)
         question = self.encoder(embedding(batch.question, words), batch.question_mask)
         matched = self.question_matching(passage, question, *masks)
@@ -97,7 +96,7 @@ class PointerNetwork(nn.Module):
 
 
 def _score_vector(hidden: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(hidden) * 2 / hidden**0.5)
+    return nn.Parameter(torch.randn(hidden) * 4 / hidden**0.5)
 
 
 @torch.no_grad()

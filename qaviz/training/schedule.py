@@ -37,9 +37,9 @@ def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Less
         windows = crop(data, recipe.windows[epoch], random)
         targets = np.where(data.answers < 0, 0, data.answers - windows[:, :1] + 1)
         # Noise in the second key keeps batches from being the same in every epoch.
-        noisy_length = data.corpus.question_lengths + random.uniform(0, 8, len(windows))
+        noisy_length = data.corpus.question_lengths + random.uniform(0, 4, len(windows))
         order = np.lexsort((noisy_length, np.diff(windows)[:, 0] // LENGTH_BUCKET))
-        batches = np.array_split(order, per_epoch)
+        batches = np.split(order, range(recipe.batch_size, len(order), recipe.batch_size))
         for index in random.permutation(per_epoch)[max(0, first_step - epoch * per_epoch) :]:
             yield Lesson(batches[index], windows[batches[index]], targets[batches[index]])
 
