@@ -1,0 +1,42 @@
+"""What a diagnosis holds, and the names that it uses."""
+
+from dataclasses import dataclass
+
+from qaviz.data.examples import Gold, Span
+
+OUTCOMES = {
+    "partial_overlap": "The prediction shares part of a gold answer's span.",
+    "wrong_span": "The prediction stands apart from every gold answer.",
+    "abstained": "The model gave no answer to a question that has one.",
+    "answered_unanswerable": "The model gave an answer to a question that has none.",
+}
+
+CATEGORIES = {
+    "incomplete_span": "The model found the right place but dropped some of the answer's words.",
+    "overlong_span": "The model found the whole answer but took extra words with it.",
+    "semantic_relation": (
+        "The question and the passage name the same thing in different words, "
+        "and the model did not connect them."
+    ),
+    "attention_confusion": (
+        "The model was drawn by matching words and overlooked a deciding number, name, negation "
+        "or opposite, or picked a similar phrase nearby."
+    ),
+    "missed_answer": "The model abstained although the passage answers in the question's wording.",
+    "unsupported_answer": "The model answered a question about something the passage leaves out.",
+    "other": "No single cause shows in the text, or the prediction may be right in another form.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    """One wrong answer. The marks are the words that `evidence` is about."""
+
+    outcome: str
+    category: str
+    subtype: str
+    evidence: str
+    gold: Gold | None
+    predicted: Span | None
+    passage_marks: tuple[Span, ...]
+    question_marks: tuple[Span, ...]
