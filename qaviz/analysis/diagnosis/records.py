@@ -1,5 +1,6 @@
 """What a diagnosis holds, and the names that it uses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qaviz.data.examples import Gold, Span
@@ -26,6 +27,17 @@ CATEGORIES = {
     "unsupported_answer": "The model answered a question about something the passage leaves out.",
     "other": "No single cause shows in the text, or the prediction may be right in another form.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What a rule concludes."""
+
+    category: str
+    evidence: str
+    passage_marks: Sequence[Span] = ()
+    question_marks: Sequence[Span] = ()
+    subtype: str = ""
 
 
 @dataclass(frozen=True, slots=True)

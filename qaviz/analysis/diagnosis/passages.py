@@ -1,0 +1,45 @@
+"""A passage cut into sentences and words, once for all of its questions."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
+
+from qaviz.analysis.diagnosis.words import Word, split_words, stems
+from qaviz.data.examples import Span
+from qaviz.data.sentences import sentence_spans
+
+_START, _END = attrgetter("start"), attrgetter("end")
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Consecutive words of a passage, usually a sentence."""
+
+    words: tuple[Word, ...]
+    stems: frozenset[str]
+
+
+class Passage:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._sentence_spans = sentence_spans(text)
+        sentences = [split_words(text, span) for span in self._sentence_spans]
+        self.sentences = [Stretch(words, stems(words)) for words in sentences]
+        self.words = tuple(word for words in sentences for word in words)
+        self.stems = stems(self.words)
+
+    def words_in(self, span: Span, margin: int = 0) -> tuple[Word, ...]:
+        """The words that `span` touches, and `margin` more on each side."""
+        first = bisect_right(self.words, span.start, key=_END)
+        stop = bisect_left(self.words, span.end, key=_START)
+        return self.words[max(0, first - margin) : stop + margin]
+
+    def sentence_at(self, span: Span) -> Stretch:
+        """The sentence in which `span` starts."""
+        return self.sentences[bisect_right(self._sentence_spans, span.start, key=_START) - 1]
+
+
+@lru_cache(maxsize=64)
+def read_passage(text: str) -> Passage:
+    return Passage(text)

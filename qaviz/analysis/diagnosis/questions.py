@@ -1,0 +1,63 @@
+"""A question's words, and which of them a sentence repeats."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from qaviz.analysis.diagnosis import lexicon
+from qaviz.analysis.diagnosis.meaning import is_respelling
+from qaviz.analysis.diagnosis.passages import Stretch
+from qaviz.analysis.diagnosis.words import Kind, Word, content, split_words, stem, stems
+from qaviz.data.examples import Span
+
+# Question words are compared with passage words in pairs; the cap keeps that linear.
+MAX_WORDS = 80
+
+_FRAMING_STEMS = frozenset(map(stem, lexicon.FRAMING_WORDS))
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The question's key words that `sentence` has and lacks, and the sentence's other words."""
+
+    sentence: Stretch
+    shared: list[Word]
+    missing: list[Word]
+    spare: list[Word]
+
+    @property
+    def coverage(self) -> float:
+        return len(self.shared) / max(1, len(self.shared) + len(self.missing))
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = split_words(text, Span(0, len(text)))[:MAX_WORDS]
+        self.stems = stems(self.words)
+        self.key_words = [
+            word
+            for word in content(self.words)
+            if word.kind is not Kind.PLAIN or word.stem not in _FRAMING_STEMS
+        ]
+        self._key_stems = stems(self.key_words)
+
+    def overlap(self, word_stems: frozenset[str]) -> int:
+        """How many key words are among `word_stems`."""
+        return len(self._key_stems & word_stems)
+
+    def echoes(self, words: Iterable[Word]) -> list[Word]:
+        """Those of `words` that repeat a key word."""
+        return [word for word in words if word.stem in self._key_stems]
+
+    def match(self, sentence: Stretch) -> Match:
+        spare = [word for word in content(sentence.words) if word.stem not in self.stems]
+        shared, missing = [], []
+        for word in self.key_words:
+            if word.stem in sentence.stems:
+                shared.append(word)
+            elif respelt := next((other for other in spare if is_respelling(word, other)), None):
+                shared.append(word)
+                spare.remove(respelt)
+            else:
+                missing.append(word)
+        return Match(sentence, shared, missing, spare)

@@ -1,0 +1,100 @@
+"""Words with their offsets, stems and kinds."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from qaviz.analysis.diagnosis import lexicon
+from qaviz.data.examples import Span
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]t\b)?")
+_SUFFIX_RULES = [
+    (re.compile(suffix), replacement)
+    for suffix, replacement in (
+        (r"(?<=..)ie[sd]$", "y"),
+        (r"(?<=..[^su])s$", ""),
+        (r"(?<=....)ly$", ""),
+        (r"(?<=...)(?:ing|(?<!e)ed)$", ""),
+        (r"(?<=....)(?:at(?:ion|or|e)?|ion|ment|ness|ity|ive|[ae]nce?|[ae]nt|al|ic)$", ""),
+        (r"(?<=...)[eiy]$", ""),
+        (r"(?<=..)([^e])\1$", r"\1"),
+    )
+]
+
+
+class Kind(Enum):
+    FUNCTION = auto()
+    NEGATION = auto()
+    NUMBER = auto()
+    NAME = auto()
+    PLAIN = auto()
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    stem: str
+    kind: Kind
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+def split_words(text: str, sentence: Span) -> tuple[Word, ...]:
+    """The words of one sentence of `text`."""
+    words = [
+        Word(match[0], match.start(), match.end(), *_stem_and_kind(match[0]))
+        for match in _WORD.finditer(text, sentence.start, sentence.end)
+    ]
+    # A capital proves nothing at the start of a sentence.
+    if words and words[0].kind is Kind.NAME and words[0].text.istitle():
+        opens_a_name = len(words) > 1 and words[1].kind is Kind.NAME
+        words[0] = words[0] if opens_a_name else words[0]._replace(kind=Kind.PLAIN)
+    return tuple(words)
+
+
+def content(words: Iterable[Word]) -> list[Word]:
+    """The words that carry a topic."""
+    return [word for word in words if word.kind not in (Kind.FUNCTION, Kind.NEGATION)]
+
+
+def stems(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(word.stem for word in words)
+
+
+def stem(text: str) -> str:
+    """A key that the forms of a word share: "settles", "settled" and "settlement"."""
+    letters = text.lower()
+    if not letters.isascii():
+        decomposed = unicodedata.normalize("NFKD", letters)
+        letters = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+    letters = lexicon.NUMBER_WORDS.get(letters, letters)
+    if letters[:1].isdigit():
+        return letters.replace(",", "")
+    letters = lexicon.BASE_FORMS.get(letters, letters)
+    for suffix, replacement in _SUFFIX_RULES:
+        letters = suffix.sub(replacement, letters)
+    return letters
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem_and_kind(text: str) -> tuple[str, Kind]:
+    kind = _kind(text)
+    return text.lower() if kind is Kind.FUNCTION else stem(text), kind
+
+
+def _kind(text: str) -> Kind:
+    lower = text.lower()
+    if text[0].isdigit() or lower in lexicon.NUMBER_WORDS or text in lexicon.CALENDAR_WORDS:
+        return Kind.NUMBER
+    if lower in lexicon.NEGATIONS or lower.endswith(("n't", "n’t")):
+        return Kind.NEGATION
+    is_acronym = len(text) > 1 and text.isupper()
+    if lower in lexicon.FUNCTION_WORDS and not is_acronym:
+        return Kind.FUNCTION
+    return Kind.NAME if text[0].isupper() else Kind.PLAIN
