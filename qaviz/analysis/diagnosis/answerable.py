@@ -1,63 +1,69 @@
 """Rules for a model that abstained or answered elsewhere, on a question with an answer."""
 
-from qaviz.analysis.diagnosis.meaning import closest_link
+from collections.abc import Sequence
+
+from qaviz.analysis.diagnosis.meaning import CLOSE, Link, closest_link
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
 from qaviz.data.examples import Span
+from qaviz.scoring import scored_words
 
-# The share of the question that must be reworded to count as the cause. A wrong span has a
-# rival explanation, the look-alike, so it takes more.
-REWORDED_SHARE_ABSTAINED = 0.3
-REWORDED_SHARE_ELSEWHERE = 0.5
-MIN_LINK_SIMILARITY = 0.45
+# The share of the question's ordinary words that must be reworded for that to be the cause.
+# A wrong span has a rival explanation, the look-alike, so it takes more.
+REWORDED_SHARE_ABSTAINED = 0.5
+REWORDED_SHARE_ELSEWHERE = 0.75
+# Distances, in words.
+ADJACENT = 4
 NEAR = 12
 
 
 def explain_abstention(passage: Passage, question: Question, gold: Span) -> Finding:
     match = question.match(passage.sentence_at(gold))
+    reworded = _rewordable(passage.lacks(match.missing))
+    adjacent = passage.words_in(gold, ADJACENT)
+    if _share(reworded, match) >= REWORDED_SHARE_ABSTAINED or _link(reworded, match, adjacent):
+        return _rewording(passage, match, reworded, gold)
     return (
-        _rewording(passage, match, gold, REWORDED_SHARE_ABSTAINED)
-        or _scattering(passage, match)
-        or _plain_statement(question, match)
-        or _no_cause(passage, gold)
+        _scattering(passage, match) or _plain_statement(question, match) or _no_cause(passage, gold)
     )
 
 
 def explain_wrong_span(
     passage: Passage, question: Question, predicted: Span, gold: Span
 ) -> Finding:
+    same_words = _same_words(passage, question, predicted, gold)
+    if also_right := same_words or _listed_together(passage, predicted, gold):
+        return also_right
     match = question.match(passage.sentence_at(gold))
-    return (
-        _same_words_elsewhere(passage, question, predicted, gold)
-        or _rewording(passage, match, gold, REWORDED_SHARE_ELSEWHERE)
-        or (None if match.shared else _scattering(passage, match))
-        or _look_alike(passage, question, predicted, gold)
-        or _no_cause(passage, gold)
-    )
+    reworded = _rewordable(passage.lacks(match.missing))
+    if _share(reworded, match) >= REWORDED_SHARE_ELSEWHERE:
+        return _rewording(passage, match, reworded, gold)
+    if not match.shared and (scattering := _scattering(passage, match)):
+        return scattering
+    return _look_alike(passage, question, predicted, gold) or _no_cause(passage, gold)
 
 
-def _rewording(passage: Passage, match: Match, gold: Span, min_share: float) -> Finding | None:
-    reworded = [
-        word
-        for word in match.missing
-        if word.kind is Kind.PLAIN and word.stem not in passage.stems and not _is_adverb(word)
-    ]
-    if not reworded or len(reworded) / (len(reworded) + len(match.shared)) < min_share:
-        return None
+def _share(reworded: list[Word], match: Match) -> float:
+    return len(reworded) / max(1, len(reworded) + len(_rewordable(match.shared)))
+
+
+def _link(reworded: list[Word], match: Match, nearby: Sequence[Word]) -> Link | None:
+    spare = stems(match.spare)
+    return closest_link(reworded, [word for word in nearby if word.stem in spare], CLOSE)
+
+
+def _rewording(passage: Passage, match: Match, reworded: list[Word], gold: Span) -> Finding:
     evidence = f"The passage never uses the question's {listing(reworded, 'or')}. "
-    nearby = set(passage.words_in(gold, NEAR))
-    link = closest_link(reworded, [word for word in match.spare if word in nearby])
-    if link and link.similarity >= MIN_LINK_SIMILARITY:
+    if link := _link(reworded, match, passage.words_in(gold, NEAR)):
         evidence += (
-            f"By the gold answer, the word closest in meaning to {quote(link.asked.text)} "
+            f"Near the gold answer, the word most like {quote(link.asked.text)} "
             f"is {quote(link.stated.text)}."
         )
-        return Finding(
-            "semantic_relation", evidence, [link.stated.span], [*marks(reworded), link.asked.span]
-        )
+        asked = [*marks(reworded), link.asked.span]
+        return Finding("semantic_relation", evidence, [link.stated.span], asked)
     evidence += f"The link to {quote(gold.of(passage.text))} has to be made by meaning."
     return Finding("semantic_relation", evidence, [gold], marks(reworded))
 
@@ -77,14 +83,11 @@ def _plain_statement(question: Question, match: Match) -> Finding | None:
     echoes = question.echoes(match.sentence.words)
     if not echoes:
         return None
-    evidence = (
-        f"The gold answer's sentence has {len(match.shared)} of the question's "
-        f"{len(question.key_words)} key words, including {listing(echoes)}."
-    )
+    evidence = f"The gold answer's sentence has {match.tally}, including {listing(echoes)}."
     return Finding("missed_answer", evidence, marks(echoes), _asked_marks(question, echoes))
 
 
-def _same_words_elsewhere(
+def _same_words(
     passage: Passage, question: Question, predicted: Span, gold: Span
 ) -> Finding | None:
     ours, theirs = (stems(content(passage.words_in(span))) for span in (predicted, gold))
@@ -94,6 +97,17 @@ def _same_words_elsewhere(
     evidence = (
         f"{quote(predicted.of(passage.text))} shares its wording with the gold answer "
         f"{quote(gold.of(passage.text))} but stands elsewhere. It may be right in another form."
+    )
+    return Finding("other", evidence, [predicted, gold])
+
+
+def _listed_together(passage: Passage, predicted: Span, gold: Span) -> Finding | None:
+    gap = Span(min(predicted.end, gold.end), max(predicted.start, gold.start))
+    if scored_words(gap.of(passage.text)) not in (["and"], ["or"], ["as", "well", "as"]):
+        return None
+    evidence = (
+        f"The passage lists {quote(predicted.of(passage.text))} together with the gold answer "
+        f"{quote(gold.of(passage.text))}, so both may be right."
     )
     return Finding("other", evidence, [predicted, gold])
 
@@ -122,6 +136,11 @@ def _no_cause(passage: Passage, gold: Span) -> Finding:
 def _asked_marks(question: Question, echoes: list[Word]) -> list[Span]:
     asked = {word.stem: word for word in question.key_words}
     return marks([asked[word.stem] for word in echoes])
+
+
+def _rewordable(words: list[Word]) -> list[Word]:
+    """Names and numbers have no synonyms, and an adverb seldom decides an answer."""
+    return [word for word in words if word.kind is Kind.PLAIN and not _is_adverb(word)]
 
 
 def _is_adverb(word: Word) -> bool:

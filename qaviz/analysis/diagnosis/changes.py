@@ -1,18 +1,22 @@
 """The one word that sets a question apart from the sentence that it nearly copies."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS
-from qaviz.analysis.diagnosis.meaning import are_opposites, closest_link
+from qaviz.analysis.diagnosis.meaning import are_opposites, are_related
 from qaviz.analysis.diagnosis.questions import Match, Question
-from qaviz.analysis.diagnosis.quoting import quote
+from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
-from qaviz.data.examples import Span
 
 NEGATION_REACH = 4
-MIN_SWAP_SIMILARITY = 0.3
+# One adjacent content word in common, or two weaker neighbours.
+MIN_SLOT_FIT = 2
+SURE_SLOT_FIT = 3
+# With more key words missing, the question is a rewrite and no one ordinary word stands out.
+MAX_MISSING = 3
+SHARED_PER_MISSING = 2
 
 
 def find_change(question: Question, match: Match) -> Finding | None:
@@ -23,8 +27,10 @@ def find_change(question: Question, match: Match) -> Finding | None:
         or _added_negation(question, match)
         or _swapped_in_place(question, match, Kind.NAME)
         or _dropped_negation(question, match)
-        or _changed_name(match)
+        or _foreign_name(match)
         or _swapped_in_place(question, match, Kind.PLAIN)
+        or _odd_word_out(match)
+        or _swapped_roles(match)
     )
 
 
@@ -48,64 +54,80 @@ def _antonym(question: Question, match: Match) -> Finding | None:
 
 
 def _added_negation(question: Question, match: Match) -> Finding | None:
-    negated_in_sentence = stems(word for _, word in _negated(match.sentence.words))
-    negated = list(_negated(question.words))
-    if not negated or negated_in_sentence & stems(word for _, word in negated):
-        return None
-    for negation, asked in negated:
-        if stated := [word.span for word in match.sentence.words if word.stem == asked.stem]:
+    sentence = match.sentence.words
+    negated_there = stems(word for _, scope in _negations(sentence) for word in scope)
+    for negation, scope in _negations(question.words):
+        if stems(scope[:1]) & negated_there:
+            continue
+        unnegated = [word for word in scope if word.stem not in negated_there]
+        if pair := _first_repeated(unnegated, sentence):
+            asked, stated = pair
             evidence = (
                 f"The question has {quote(negation.text)} before {quote(asked.text)}; "
                 "the answer's sentence has no negation there."
             )
-            return _confusion(evidence, stated[:1], [negation.span, asked.span], "negation")
-    negation = negated[0][0]
-    if any(word.kind is Kind.NEGATION for word in match.sentence.words):
-        return None
-    evidence = f"The question says {quote(negation.text)}; the answer's sentence has no negation."
-    return _confusion(evidence, [], [negation.span], "negation")
+            return _confusion(evidence, [stated], [negation, asked], "negation")
+        if not _has_negation(sentence):
+            evidence = (
+                f"The question says {quote(negation.text)}; the answer's sentence has no negation."
+            )
+            return _confusion(evidence, [], [negation], "negation")
+    return None
 
 
 def _dropped_negation(question: Question, match: Match) -> Finding | None:
-    if any(word.kind is Kind.NEGATION for word in question.words):
+    if _has_negation(question.words):
         return None
-    for negation, stated in _negated(match.sentence.words):
-        if asked := [word.span for word in match.shared if word.stem == stated.stem]:
+    for negation, scope in _negations(match.sentence.words):
+        if pair := _first_repeated(scope, match.shared):
+            stated, asked = pair
             evidence = (
                 f"The passage has {quote(negation.text)} before {quote(stated.text)}; "
                 "the question has no negation."
             )
-            return _confusion(evidence, [negation.span, stated.span], asked, "negation")
+            return _confusion(evidence, [negation, stated], [asked], "negation")
     return None
 
 
 def _swapped_in_place(question: Question, match: Match, kind: Kind) -> Finding | None:
     """A word of the question whose neighbours surround another word in the sentence."""
     pairs = _pairs(match, kind)
-    if not pairs:
+    if not pairs or (kind is Kind.PLAIN and len(match.missing) > MAX_MISSING):
         return None
     fit = _slot_fit(question, match)
     asked, stated = best = max(pairs, key=fit)
-    if fit(best) < 2:
-        return None
-    if kind is Kind.PLAIN:
-        link = closest_link([asked], [stated])
-        if link is None or link.similarity < MIN_SWAP_SIMILARITY:
-            return None
-    return _contrast(asked, stated, "number_or_date" if kind is Kind.NUMBER else "entity")
+    if fit(best) >= SURE_SLOT_FIT or (fit(best) >= MIN_SLOT_FIT and are_related(asked, stated)):
+        return _contrast(asked, stated, _subtype(asked))
+    return None
 
 
-def _changed_name(match: Match) -> Finding | None:
-    foreign = [word for word in match.missing if word.kind in (Kind.NAME, Kind.NUMBER)]
+def _foreign_name(match: Match) -> Finding | None:
+    foreign = [word for word in match.missing if word.kind is not Kind.PLAIN]
     if not foreign or len(match.missing) - len(foreign) > 1:
         return None
-    word = foreign[0]
-    evidence = (
-        f"The question is about {quote(word.text)}, which the answer's sentence does not mention, "
-        f"although it has {len(match.shared)} of the other key words."
-    )
-    subtype = "entity" if word.kind is Kind.NAME else "number_or_date"
-    return _confusion(evidence, [], [word.span], subtype)
+    return _unmentioned(foreign, match)
+
+
+def _odd_word_out(match: Match) -> Finding | None:
+    is_near_copy = len(match.shared) >= SHARED_PER_MISSING * len(match.missing) > 0
+    return _unmentioned(match.missing, match) if is_near_copy else None
+
+
+def _swapped_roles(match: Match) -> Finding | None:
+    """With no word changed, the order of the words is all that can differ."""
+    if match.missing:
+        return None
+    first_use = {word.stem: word for word in reversed(match.sentence.words)}
+    last_use = {word.stem: word for word in match.sentence.words}
+    for first, second in pairwise(word for word in match.shared if word.stem in first_use):
+        stated = first_use[first.stem], last_use[second.stem]
+        if stated[0].start > stated[1].start:
+            evidence = (
+                f"The question puts {quote(first.text)} before {quote(second.text)} and the "
+                "answer's sentence puts it after, so their roles may be swapped."
+            )
+            return _confusion(evidence, stated, [first, second], "entity")
+    return None
 
 
 def _pairs(match: Match, kind: Kind) -> list[tuple[Word, Word]]:
@@ -114,31 +136,36 @@ def _pairs(match: Match, kind: Kind) -> list[tuple[Word, Word]]:
 
 
 def _slot_fit(question: Question, match: Match) -> Callable[[tuple[Word, Word]], int]:
-    """Scores a pair by its equal neighbours: 2 for a content word, 1 for any other."""
+    """Scores a pair by the neighbours that its two words have in common."""
     asked_around, stated_around = _neighbours(question.words), _neighbours(match.sentence.words)
-
-    def fit(pair: tuple[Word, Word]) -> int:
-        sides = zip(asked_around[pair[0]], stated_around[pair[1]], strict=True)
-        return sum(
-            1 if one.kind is Kind.FUNCTION else 2
-            for one, other in sides
-            if one and other and one.stem == other.stem
-        )
-
-    return fit
+    return lambda pair: len(asked_around[pair[0]] & stated_around[pair[1]])
 
 
-def _neighbours(words: Sequence[Word]) -> dict[Word, tuple[Word | None, Word | None]]:
-    return dict(zip(words, zip([None, *words], [*words[1:], None], strict=False), strict=False))
+def _neighbours(words: Sequence[Word]) -> dict[Word, set[tuple[str, str]]]:
+    """The next word and the next content word on each side: an adjacent content word is both."""
+    around: dict[Word, set[tuple[str, str]]] = {word: set() for word in words}
+    for level, sequence in (("word", words), ("content", content(words))):
+        for left, right in pairwise(sequence):
+            around[left].add((f"{level} after", right.stem))
+            around[right].add((f"{level} before", left.stem))
+    return around
 
 
-def _negated(words: Sequence[Word]) -> Iterator[tuple[Word, Word]]:
-    """Each negation with the first content words that follow it."""
+def _negations(words: Sequence[Word]) -> Iterator[tuple[Word, list[Word]]]:
+    """Each negation, with the content words that it governs."""
     for index, word in enumerate(words):
         if word.kind is Kind.NEGATION:
-            scope = words[index + 1 : index + 1 + NEGATION_REACH]
-            if scope and scope[0].stem != "only":
-                yield from ((word, negated) for negated in content(scope)[:2])
+            following = words[index + 1 : index + 1 + NEGATION_REACH]
+            if not following or following[0].stem != "only":
+                yield word, content(following)[:2]
+
+
+def _has_negation(words: Sequence[Word]) -> bool:
+    return any(word.kind is Kind.NEGATION for word in words)
+
+
+def _first_repeated(words: Sequence[Word], others: Sequence[Word]) -> tuple[Word, Word] | None:
+    return next((pair for pair in product(words, others) if pair[0].stem == pair[1].stem), None)
 
 
 def _number_shape(word: Word) -> str:
@@ -149,10 +176,21 @@ def _number_shape(word: Word) -> str:
     return "year" if len(word.text.removesuffix("s")) == 4 and word.text[:4].isdigit() else "count"
 
 
+def _subtype(word: Word) -> str:
+    return "number_or_date" if word.kind is Kind.NUMBER else "entity"
+
+
 def _contrast(asked: Word, stated: Word, subtype: str) -> Finding:
     evidence = f"The question says {quote(asked.text)}; the passage says {quote(stated.text)}."
-    return _confusion(evidence, [stated.span], [asked.span], subtype)
+    return _confusion(evidence, [stated], [asked], subtype)
 
 
-def _confusion(evidence: str, stated: list[Span], asked: list[Span], subtype: str) -> Finding:
-    return Finding("attention_confusion", evidence, stated, asked, subtype)
+def _unmentioned(asked: list[Word], match: Match) -> Finding:
+    evidence = f"The answer's sentence has {match.tally}, but not {listing(asked, 'or')}."
+    return _confusion(evidence, [], asked, _subtype(asked[0]))
+
+
+def _confusion(
+    evidence: str, stated: Sequence[Word], asked: Sequence[Word], subtype: str
+) -> Finding:
+    return Finding("attention_confusion", evidence, marks(stated), marks(asked), subtype)

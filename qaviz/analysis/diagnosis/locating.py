@@ -9,6 +9,9 @@ from qaviz.data.examples import Gold, Span, occurrences
 from qaviz.scoring import scored_words, word_f1
 
 NEIGHBOURS = 6
+# Without these caps, a long prediction in a repetitive passage takes quadratic time.
+MAX_COMPARED_CHARACTERS = 100_000
+MAX_LOOSE_WORDS = 100
 
 
 def locate(
@@ -16,16 +19,21 @@ def locate(
 ) -> Span | None:
     """The occurrence at a gold answer, or else the one in the context most like the question."""
 
+    def at_gold(span: Span) -> bool:
+        return any(overlaps(span, gold) for gold in golds)
+
     def preference(span: Span) -> tuple[bool, bool, int, int]:
         return (
             _is_whole(span, passage),
-            any(overlaps(span, gold) for gold in golds),
+            at_gold(span),
             question.overlap(passage.sentence_at(span).stems),
             question.overlap(stems(passage.words_in(span, NEIGHBOURS))),
         )
 
     spans = occurrences(prediction, passage.text) or _loose_occurrences(prediction, passage.text)
-    return spans[0] if len(spans) == 1 else max(spans, key=preference, default=None)
+    spans.sort(key=at_gold, reverse=True)
+    compared = spans[: 1 + MAX_COMPARED_CHARACTERS // len(prediction)]
+    return max(compared, key=preference, default=None)
 
 
 def closest_gold(
@@ -62,7 +70,7 @@ def _is_whole(span: Span, passage: Passage) -> bool:
 def _loose_occurrences(prediction: str, text: str) -> list[Span]:
     # Some models lower-case their answers, or join their tokens with spaces.
     pieces = re.findall(r"\w+", prediction)
-    if not pieces or len(prediction) > 2 * len(text):
+    if not 0 < len(pieces) <= MAX_LOOSE_WORDS:
         return []
     pattern = r"(?<!\w)" + r"\W*".join(pieces) + r"(?!\w)"
     return [Span(*match.span()) for match in re.finditer(pattern, text, re.IGNORECASE)]

@@ -15,19 +15,20 @@ from qaviz.locations import SHIPPED_VECTORS
 
 RESPELLING_LENGTHS = range(5, 30)
 RESPELLING_RATIO = 0.8
+MAX_ENDING = 3
+COMMON_WORDS = 2000
+# Cosines between centred word vectors.
+RELATED = 0.15
+CLOSE = 0.35
 
 _OPPOSITE_STEMS = frozenset(
-    (stem(one), stem(other))
-    for left, right in lexicon.OPPOSITES
-    for one in left
-    for other in right
+    (stem(one), stem(other)) for left, right in lexicon.OPPOSITES for one in left for other in right
 )
 
 
 class Link(NamedTuple):
     asked: Word
     stated: Word
-    similarity: float
 
 
 def is_respelling(one: Word, other: Word) -> bool:
@@ -37,7 +38,7 @@ def is_respelling(one: Word, other: Word) -> bool:
         and Kind.NUMBER not in (one.kind, other.kind)
         and len(one.text) in RESPELLING_LENGTHS
         and len(other.text) in RESPELLING_LENGTHS
-        and SequenceMatcher(None, one.stem, other.stem).ratio() >= RESPELLING_RATIO
+        and _are_spelt_alike(one.stem, other.stem)
         and not are_opposites(one, other)
     )
 
@@ -46,19 +47,32 @@ def are_opposites(one: Word, other: Word) -> bool:
     return _opposes(one.stem, other.stem) or _opposes(other.stem, one.stem)
 
 
-def closest_link(asked: Sequence[Word], stated: Sequence[Word]) -> Link | None:
-    """The pair, one word from each side, whose vectors are most alike."""
+def are_related(one: Word, other: Word) -> bool:
+    return closest_link([one], [other], RELATED) is not None
+
+
+def closest_link(asked: Sequence[Word], stated: Sequence[Word], min_cosine: float) -> Link | None:
+    """The pair, one word from each side, whose vectors are most alike, if alike enough."""
     if not asked or not stated:
         return None
     cosines = _directions(asked) @ _directions(stated).T
     row, column = divmod(int(cosines.argmax()), len(stated))
-    return Link(asked[row], stated[column], float(cosines[row, column]))
+    return Link(asked[row], stated[column]) if cosines[row, column] >= min_cosine else None
+
+
+def _are_spelt_alike(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) in RESPELLING_LENGTHS and shorter == longer[: len(shorter)]:
+        return len(longer) - len(shorter) <= MAX_ENDING
+    return SequenceMatcher(None, one, other).ratio() >= RESPELLING_RATIO
 
 
 def _opposes(one: str, other: str) -> bool:
     if (one, other) in _OPPOSITE_STEMS:
         return True
-    return len(other) > 3 and one.endswith(other) and one[: -len(other)] in lexicon.NEGATING_PREFIXES
+    return (
+        len(other) > 3 and one.endswith(other) and one[: -len(other)] in lexicon.NEGATING_PREFIXES
+    )
 
 
 def _directions(words: Sequence[Word]) -> Array:
@@ -67,10 +81,18 @@ def _directions(words: Sequence[Word]) -> Array:
 
 @lru_cache(maxsize=1 << 14)
 def _direction(text: str) -> Array:
-    # An unknown word's hashed vector is nearly orthogonal to all others, so it links to nothing.
-    vector = _vectors().lookup([text])[0]
+    # An unknown word gets a hashed vector, which is close to no other.
+    vector = _vectors().lookup([text])[0] - _common_vector()
     direction: Array = vector / np.linalg.norm(vector)
     return direction
+
+
+@cache
+def _common_vector() -> Array:
+    """What frequent words share. Left in, it makes any two of them look related."""
+    vectors = _vectors()
+    mean: Array = vectors.lookup(vectors.words[:COMMON_WORDS]).mean(axis=0)
+    return mean
 
 
 @cache

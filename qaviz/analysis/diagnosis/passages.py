@@ -1,6 +1,7 @@
 """A passage cut into sentences and words, once for all of its questions."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import attrgetter
@@ -34,6 +35,10 @@ class Passage:
         first = bisect_right(self.words, span.start, key=_END)
         stop = bisect_left(self.words, span.end, key=_START)
         return self.words[max(0, first - margin) : stop + margin]
+
+    def lacks(self, words: Iterable[Word]) -> list[Word]:
+        """Those of `words` that the passage has in no form."""
+        return [word for word in words if word.stem not in self.stems]
 
     def sentence_at(self, span: Span) -> Stretch:
         """The sentence in which `span` starts."""

@@ -28,6 +28,11 @@ class Match:
     def coverage(self) -> float:
         return len(self.shared) / max(1, len(self.shared) + len(self.missing))
 
+    @property
+    def tally(self) -> str:
+        total = len(self.shared) + len(self.missing)
+        return f"{len(self.shared)} of the question's {total} key word{'s' * (total != 1)}"
+
 
 class Question:
     def __init__(self, text: str) -> None:

@@ -8,18 +8,18 @@ from qaviz.analysis.diagnosis.records import Finding
 from qaviz.data.examples import Span
 
 # Below this share of the question's key words, a sentence is not what the question copies.
-MIN_COPY_COVERAGE = 0.33
+MIN_COPY_COVERAGE = 0.25
 
 
 def explain_answer(passage: Passage, question: Question, predicted: Span) -> Finding:
     match = question.match(passage.sentence_at(predicted))
     if match.coverage >= MIN_COPY_COVERAGE and (change := find_change(question, match)):
         return change
-    if absent := [word for word in match.missing if word.stem not in passage.stems]:
-        evidence = f"The passage never mentions the question's {listing(absent, 'or')}."
+    if absent := passage.lacks(match.missing):
+        evidence = f"The passage never uses the question's {listing(absent, 'or')}."
         return Finding("unsupported_answer", evidence, question_marks=marks(absent))
     if match.missing:
-        evidence = f"The answer's sentence does not mention {listing(match.missing, 'or')}."
+        evidence = f"The answer's sentence lacks the question's {listing(match.missing)}."
         return Finding("unsupported_answer", evidence, question_marks=marks(match.missing))
     evidence = (
         "The answer's sentence lacks none of the question's key words. "

@@ -1,0 +1,205 @@
+import subprocess
+import sys
+import time
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qaviz.analysis.diagnosis import CATEGORIES, OUTCOMES, diagnose
+from qaviz.analysis.diagnosis.words import stem
+from qaviz.data.examples import Example, Gold, Span, occurrences
+from qaviz.data.squad import read_examples
+
+PASSAGE = (
+    "Marta Oyelaran opened the copper foundry at Tarnwick in 1884. "
+    "The foundry cast nine bells and forty anchors for the harbour board. "
+    "Her physician, Edvin Roos, purchased a small orchard beside the canal. "
+    "The council did not tax the orchard until the flood. "
+    "Rain increased the yield of pears and plums. "
+    "The otters chased the herons at dusk."
+)
+SUBTYPES = {"number_or_date", "entity", "negation", "antonym", "look_alike"}
+
+read_once = cache(read_examples)
+
+
+def ask(question, *answers, passage=PASSAGE):
+    golds = [Gold(text, next(iter(occurrences(text, passage)), None)) for text in answers]
+    return Example("id", "title", passage, question, tuple(golds))
+
+
+def marked(spans, text):
+    return [span.of(text) for span in spans]
+
+
+@pytest.mark.parametrize(
+    ("prediction", "category", "words"),
+    [
+        ("Marta", "incomplete_span", ["Oyelaran"]),
+        ("Oyelaran opened", "incomplete_span", ["Marta", "opened"]),
+        ("Marta Oyelaran opened", "overlong_span", ["opened"]),
+        ("Oyelaran opened the copper foundry at Tarnwick", "other", None),
+    ],
+)
+def test_an_overlap_marks_what_differs(prediction, category, words):
+    found = diagnose(ask("Who opened the foundry?", "Marta Oyelaran"), prediction)
+    assert (found.outcome, found.category) == ("partial_overlap", category)
+    assert words is None or marked(found.passage_marks, PASSAGE) == words
+
+
+@pytest.mark.parametrize(
+    ("question", "prediction", "subtype", "asked", "stated"),
+    [
+        ("Who opened the foundry in 1894?", "Marta", "number_or_date", ["1894"], ["1884"]),
+        ("Who got six bells?", "harbour board", "number_or_date", ["six"], ["nine"]),
+        ("When did Marta Quill open the foundry?", "1884", "entity", ["Quill"], ["Oyelaran"]),
+        ("Who opened the iron foundry?", "Marta", "entity", ["iron"], ["copper"]),
+        ("What decreased the yield of pears?", "Rain", "antonym", ["decreased"], ["increased"]),
+        ("Who never opened the foundry?", "Marta", "negation", ["never", "opened"], ["opened"]),
+        ("Who did tax the orchard?", "council", "negation", ["tax"], ["not", "tax"]),
+        ("When did herons chase otters?", "dusk", "entity", ["herons", "chase"], None),
+    ],
+)
+def test_a_near_copy_names_the_changed_word(question, prediction, subtype, asked, stated):
+    found = diagnose(ask(question), prediction)
+    assert (found.outcome, found.category) == ("answered_unanswerable", "attention_confusion")
+    assert found.subtype == subtype
+    assert marked(found.question_marks, question) == asked
+    assert stated is None or marked(found.passage_marks, PASSAGE) == stated
+    assert all(f"“{word}”" in found.evidence for word in asked)
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "prediction", "outcome", "category"),
+    [
+        ("How many bells were cast?", ["nine"], "forty", "wrong_span", "attention_confusion"),
+        ("Which doctor bought land?", ["Edvin Roos"], "Marta", "wrong_span", "semantic_relation"),
+        ("What did Roos buy?", ["small orchard"], "", "abstained", "semantic_relation"),
+        ("What did Roos purchase?", ["small orchard"], "", "abstained", "missed_answer"),
+        ("What did Roos purchace?", ["small orchard"], "", "abstained", "missed_answer"),
+        ("Whose yield increased?", ["pears"], "plums", "wrong_span", "other"),
+        (
+            "Which anthem do sailors sing?",
+            [],
+            "bells",
+            "answered_unanswerable",
+            "unsupported_answer",
+        ),
+        ("Who chased the herons?", [], "otters", "answered_unanswerable", "other"),
+        ("Who opened the foundry?", ["Marta"], "a stranger", "wrong_span", "other"),
+        ("Who opened the foundry?", ["a stranger"], "Marta", "wrong_span", "other"),
+    ],
+)
+def test_categories(question, answers, prediction, outcome, category):
+    found = diagnose(ask(question, *answers), prediction)
+    assert (found.outcome, found.category) == (outcome, category)
+
+
+def test_a_rewording_marks_both_ends_of_the_link():
+    question = "Which doctor lived there?"
+    found = diagnose(ask(question, "Edvin Roos"), "")
+    assert "doctor" in marked(found.question_marks, question)
+    assert marked(found.passage_marks, PASSAGE) == ["physician"]
+
+
+def test_the_closest_gold_answer_is_judged():
+    found = diagnose(ask("What was cast?", "nine bells", "forty anchors"), "anchors")
+    assert (found.gold.text, found.category) == ("forty anchors", "incomplete_span")
+
+
+def test_a_repeated_prediction_is_placed_at_the_gold_answer_or_by_the_question():
+    first, second = occurrences("orchard", PASSAGE)
+    taxed = "What did the council tax?"
+    assert diagnose(ask(taxed, "small orchard"), "orchard").predicted == first
+    assert diagnose(ask(taxed), "orchard").predicted == second
+    assert diagnose(ask(taxed), "orchard", first).predicted == first
+
+
+def test_a_prediction_is_placed_at_a_whole_word():
+    found = diagnose(ask("What rang?", "bellows", passage="The bellows hid a bell."), "bell")
+    assert (found.outcome, found.predicted) == ("wrong_span", Span(18, 22))
+
+
+def test_a_tokenised_prediction_is_found():
+    found = diagnose(ask("Who purchased it?", "Edvin Roos"), "physician , edvin roos")
+    assert found.predicted.of(PASSAGE) == "physician, Edvin Roos"
+
+
+@pytest.mark.parametrize(
+    "forms",
+    ["settle settles settled settlement", "family families", "speed speeds", "win won", "4 four"],
+)
+def test_forms_of_a_word_share_a_stem(forms):
+    assert len({stem(form) for form in forms.split()}) == 1
+
+
+@pytest.mark.parametrize("filler", ["no bell 7 Roos ", "A bell rang. ", "7,", "x", "鐘"])
+def test_a_long_passage_is_quick(filler):
+    passage = f"Marta {filler * 10_000} anchors"
+    question = "Who rang the 9 brass bells of Quill? " * 100
+    started = time.process_time()
+    for answers, prediction in [((), filler), (("Marta",), filler), (("Marta",), "")]:
+        diagnose(ask(question, *answers, passage=passage), prediction)
+    for prediction in filler * 5_000, filler * 5_000 + "?!z":
+        diagnose(ask(question, passage=passage), prediction)
+    assert time.process_time() - started < 5
+
+
+odd_text = st.lists(
+    st.sampled_from([*PASSAGE.split(), "<b>", "🔔", "鐘。", "İß", "isn't", "½", "\n\n", "\u0301"])
+    | st.text(max_size=4),
+    max_size=25,
+).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(passage=odd_text, question=odd_text, data=st.data())
+def test_any_text_gets_a_well_formed_diagnosis(passage, question, data):
+    offsets = st.integers(0, len(passage))
+    piece = st.tuples(offsets, offsets).map(lambda ends: passage[min(ends) : max(ends)]) | odd_text
+    example = ask(question, *data.draw(st.lists(piece, max_size=2)), passage=passage)
+
+    found = diagnose(example, data.draw(piece))
+
+    assert found.outcome in OUTCOMES
+    assert found.category in CATEGORIES
+    assert found.subtype in (SUBTYPES if found.category == "attention_confusion" else {""})
+    assert found.evidence.endswith(".")
+    assert found.gold in (example.answers or [None])
+    for spans, text in [(found.passage_marks, passage), (found.question_marks, question)]:
+        assert all(0 <= span.start < span.end <= len(text) for span in spans)
+
+
+def test_diagnosis_needs_no_torch_and_ignores_the_hash_seed(monkeypatch):
+    script = f"""
+import sys
+from qaviz.analysis.diagnosis import diagnose
+from qaviz.data.examples import Example, Gold, Span
+for golds in (), (Gold("Marta", Span(0, 5)),):
+    example = Example("", "", {PASSAGE!r}, "Which doctor sold a large farm to Quill?", golds)
+    print(diagnose(example, "orchard"))
+assert not {{"torch", "spacy"}} & set(sys.modules)
+"""
+    outputs = set()
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        outputs.add(subprocess.check_output([sys.executable, "-X", "utf8", "-c", script]))
+    assert len(outputs) == 1
+
+
+@pytest.mark.parametrize(
+    ("data", "key", "prediction", "category"),
+    [
+        ("dev-v2.0.json", "572867d72ca10214002da2fc", "grandson", "semantic_relation"),
+        ("dev-v2.0.json", "5ad572b15b96ef001a10af08", "Leonid", "attention_confusion"),
+        ("dev-v2.0.json", "573796edc3c5551400e51f37", "called color", "incomplete_span"),
+        ("dev-v1.1.json", "572975a3af94a219006aa468", "Most", "attention_confusion"),
+        ("dev-v1.1.json", "56d601e41c85041400946ed2", "Super Bowl MVP", "semantic_relation"),
+        ("dev-v1.1.json", "56d204ade7d4791d00902604", "two", "attention_confusion"),
+    ],
+)
+def test_the_papers_worked_examples(squad_file, data, key, prediction, category):
+    example = next(example for example in read_once(squad_file(data)) if example.id == key)
+    assert diagnose(example, prediction).category == category
