@@ -1,0 +1,23 @@
+"""See why an extractive question-answering model answered as it did.
+
+>>> answer = qaviz.load("rnet").answer(passage, question)
+>>> answer.text, answer.attention["context_to_question"].weights
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qaviz.exceptions import QavizError
+
+if TYPE_CHECKING:
+    from qaviz.readers.reader import Reader
+
+__all__ = ["QavizError", "load"]
+__version__ = "0.1.0"
+
+
+def load(name: str | Path, device: str = "cpu") -> "Reader":
+    """A reader, from a model's name or folder. `device` is cpu, cuda or auto."""
+    from qaviz.readers.loading import load_reader  # Imports torch, which scoring does without.
+
+    return load_reader(name, device)

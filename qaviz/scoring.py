@@ -8,6 +8,8 @@ from statistics import fmean
 
 from qaviz.data.examples import Example
 
+GROUPS = {"": "Overall", "HasAns_": "Answerable", "NoAns_": "Unanswerable"}
+
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
@@ -38,7 +40,7 @@ def summarise(
 ) -> dict[str, float]:
     """Percentages under the official scorer's keys; a group with no questions is left out."""
     summary: dict[str, float] = {}
-    for prefix, kinds in (("", (True, False)), ("HasAns_", (True,)), ("NoAns_", (False,))):
+    for prefix, kinds in zip(GROUPS, ({True, False}, {True}, {False}), strict=True):
         if rows := [row for row, kind in enumerate(answerable) if kind in kinds]:
             summary[f"{prefix}exact"] = 100 * fmean(exact[row] for row in rows)
             summary[f"{prefix}f1"] = 100 * fmean(f1[row] for row in rows)

@@ -14,8 +14,6 @@ from qaviz.data.vectors import WordVectors
 from qaviz.exceptions import QavizError
 from qaviz.files import open_text, reading
 
-DEFAULT_WORDS = 100_000
-
 # A word, and a way to get its vector: most of a source's lines are never parsed.
 Entry = tuple[str, Callable[[], Array]]
 

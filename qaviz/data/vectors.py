@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
 from qaviz.data.arrays import Array, open_arrays, pack, save_arrays, unpack
+from qaviz.exceptions import QavizError
+from qaviz.locations import SHIPPED_VECTORS, VECTORS_FILE
 
 FORMAT = 1
 LEVELS = 16
@@ -66,6 +68,27 @@ class WordVectors:
         for index in np.flatnonzero(rows < 0):
             matrix[index] = _hashed_vector(words[index].lower(), self.size)
         return matrix
+
+
+@cache
+def shipped_vectors() -> WordVectors:
+    return WordVectors.load(SHIPPED_VECTORS)
+
+
+def keep_vectors(vectors: WordVectors, folder: Path) -> None:
+    """Store a user's own table in `folder`; the shipped one need not be copied."""
+    if vectors.fingerprint != shipped_vectors().fingerprint:
+        vectors.save(folder / VECTORS_FILE)
+
+
+def find_vectors(fingerprint: str, folder: Path) -> WordVectors:
+    """The table that the contents of `folder` were made with."""
+    if shipped_vectors().fingerprint == fingerprint:
+        return shipped_vectors()
+    vectors = WordVectors.load(folder / VECTORS_FILE)
+    if vectors.fingerprint != fingerprint:
+        raise QavizError(f"{folder / VECTORS_FILE} is not the table that {folder} was made with.")
+    return vectors
 
 
 def _hashed_vector(word: str, size: int) -> Array:

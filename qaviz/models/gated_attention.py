@@ -63,7 +63,10 @@ class GatedAttentionRNN(nn.Module):
         words = torch.stack([passage, reorder(passage, backwards)]).transpose(1, 2).contiguous()
         keys = self.question_keys(question.expand(2, -1, -1, -1))  # [2, batch, question, hidden]
         dtype = keys.dtype
-        state_query, attended_gate = self.state_query.stacked(dtype), self.attended_gate.stacked(dtype)
+        state_query, attended_gate = (
+            self.state_query.stacked(dtype),
+            self.attended_gate.stacked(dtype),
+        )
         gru_input, gru_state = self.gru_input.stacked(dtype), self.gru_state.stacked(dtype)
         input_bias, state_bias = self.gru_input.bias.to(dtype), self.gru_state.bias.to(dtype)
         score = self.score.to(dtype)
@@ -71,7 +74,9 @@ class GatedAttentionRNN(nn.Module):
         state = keys.new_zeros(2, len(passage), self.hidden)
         states = []
         by_step = (words, self.passage_query(words), self.passage_gate(words))
-        for step, (word, query, gate) in enumerate(zip(*(x.unbind(1) for x in by_step), strict=True)):
+        for step, (word, query, gate) in enumerate(
+            zip(*(x.unbind(1) for x in by_step), strict=True)
+        ):
             position = positions[..., step, None]
             query = torch.baddbmm(query, state, state_query)
             scores = additive_scores(query[:, :, None], keys, score)  # [2, batch, 1, question]

@@ -110,4 +110,6 @@ def _start_transparent(encoder: StackedBiRNN) -> None:
             if depth == 0:
                 nn.init.orthogonal_(new, gain=0.7)
             else:
-                new.mul_(0.3)[:, direction * hidden : (direction + 1) * hidden] += 1.2 * torch.eye(hidden)
+                new.mul_(0.3)[:, direction * hidden : (direction + 1) * hidden] += 1.2 * torch.eye(
+                    hidden
+                )

@@ -10,23 +10,8 @@ from qaviz.data.arrays import Array
 from qaviz.exceptions import QavizError
 from qaviz.models.architectures import build_model
 from qaviz.models.batch import Batch
+from qaviz.models.devices import has_fast_bf16
 from qaviz.training.recipe import Recipe
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name not in ("cpu", "cuda"):
-        raise QavizError(f"Unknown device {name!r}. Choose auto, cpu or cuda.")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise QavizError("PyTorch finds no CUDA device. Use --device cpu.")
-    return torch.device(name)
-
-
-def has_fast_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Learner:
@@ -96,7 +81,9 @@ def _optimisers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]
         is_matrix = parameter.ndim == 2 and min(parameter.shape) > 2 and "embedding" not in name
         (matrices if is_matrix else others).append(parameter)
     return [
-        torch.optim.Muon(matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(
+            matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
+        ),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
     ]
 

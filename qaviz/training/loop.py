@@ -11,12 +11,13 @@ import torch
 
 from qaviz.data.arrays import open_arrays, pack, save_arrays, unpack
 from qaviz.data.model_folder import CONFIG_FILE, FORMAT, HISTORY_FILE, ModelConfig
+from qaviz.data.vectors import keep_vectors
 from qaviz.exceptions import QavizError
 from qaviz.files import write_json
 from qaviz.models.batch import Batcher
 from qaviz.models.weights import save_weights
 from qaviz.training.learner import Learner
-from qaviz.training.prepared import Prepared, keep_vectors
+from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe
 from qaviz.training.schedule import learning_rate, lessons, steps_per_epoch
 from qaviz.training.validation import validate

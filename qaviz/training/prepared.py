@@ -15,9 +15,8 @@ from qaviz.data.examples import Example
 from qaviz.data.halves import DEV_HALF, TEST_HALF
 from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import tokenise
-from qaviz.data.vectors import WordVectors
+from qaviz.data.vectors import WordVectors, find_vectors, keep_vectors
 from qaviz.exceptions import QavizError
-from qaviz.locations import SHIPPED_VECTORS, VECTORS_FILE
 
 FORMAT = 1
 TRAIN_FILE = "train.safetensors"
@@ -73,19 +72,6 @@ class Prepared:
         with open_arrays(folder / DEV_FILE, FORMAT) as arrays:
             dev = DevSet(Corpus.from_arrays(arrays), arrays["answers"], *unpack(arrays["text"]))
             return cls(train, dev, find_vectors(unpack(arrays["vectors"]), folder))
-
-
-def keep_vectors(vectors: WordVectors, folder: Path) -> None:
-    """Store a user's own table in `folder`; the shipped one need not be copied."""
-    if vectors.fingerprint != WordVectors.load(SHIPPED_VECTORS).fingerprint:
-        vectors.save(folder / VECTORS_FILE)
-
-
-def find_vectors(fingerprint: str, folder: Path) -> WordVectors:
-    for path in (folder / VECTORS_FILE, SHIPPED_VECTORS):
-        if path.is_file() and (vectors := WordVectors.load(path)).fingerprint == fingerprint:
-            return vectors
-    raise QavizError(f"{folder} needs the word vectors it was made with, as {VECTORS_FILE}.")
 
 
 def prepare(train: Sequence[Example], dev: Sequence[Example], vectors: WordVectors) -> Prepared:

@@ -1,0 +1,23 @@
+"""Inspect: ask a question, and see what each model answers and attends to."""
+
+import streamlit as st
+
+from qaviz.ui import frame
+from qaviz.ui.answers import ask, choose_models, gold_span, show_answers
+from qaviz.ui.attention_views import attention_views
+from qaviz.ui.question_form import choose_example, explain_missing_example, question_form
+
+with frame.page("Inspect"):
+    inputs, results = st.columns([1, 2], gap="medium")
+    with inputs:
+        example = choose_example()
+        question_form(example)
+        models = choose_models()
+    answers = {}
+    with results, frame.reporting_problems():
+        if example is None:
+            explain_missing_example()
+        elif answers := ask(models, example):
+            show_answers(answers, example)
+    if example and answers:
+        attention_views(answers, gold_span(example))

@@ -1,0 +1,3 @@
+from qaviz.cli import main
+
+main()

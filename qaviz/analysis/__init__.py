@@ -1,0 +1,1 @@
+"""Runs, error categories and slices. Nothing here imports torch."""

@@ -1,0 +1,39 @@
+"""The `qaviz` command. Commands import what they need when they run, so `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from qaviz.cli import reading, results, setup, training
+from qaviz.exceptions import QavizError
+
+cli = typer.Typer(
+    help="See why an extractive question-answering model answered as it did.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+cli.command(context_settings={"ignore_unknown_options": True})(setup.app)
+for command in (
+    results.models,
+    reading.ask,
+    reading.predict,
+    results.evaluate,
+    results.errors,
+    setup.download,
+    training.vectors,
+    training.prepare,
+    training.train,
+    reading.record,
+):
+    cli.command()(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="Warning: %(message)s")
+    try:
+        cli(prog_name="qaviz")
+    except QavizError as error:
+        sys.exit(f"Error: {error}")

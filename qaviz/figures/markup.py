@@ -1,0 +1,98 @@
+"""Text as HTML, with spans marked or shaded. Every string from outside is escaped here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from itertools import groupby, pairwise
+
+from qaviz.data.arrays import Array
+from qaviz.data.examples import Span
+from qaviz.data.sentences import sentence_spans
+from qaviz.figures import palette
+from qaviz.readers.answer import TokenAxis
+
+STYLE = f"""<style>
+.qa-text {{ white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.75; }}
+.qa-folded:not(:has(details[open])) .far, .qa-folded:has(details[open]) .gap {{ display: none; }}
+.qa-folded summary {{ cursor: pointer; }}
+.qa-text mark, .qa-key mark {{ color: inherit; background: none; padding: 1px 0; }}
+mark.predicted.predicted {{ background: {palette.PREDICTED}59; }}
+mark.gold {{ border-bottom: 3px solid {palette.GOLD}; }}
+mark.evidence {{ font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px; }}
+mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
+.qa-word {{ border-radius: 3px; padding: 1px 0; }}
+.qa-word.chosen {{ outline: 2px solid {palette.PREDICTED}; }}
+.qa-key, .qa-note {{ font-size: 0.875rem; opacity: 0.8; overflow-wrap: anywhere; }}
+.qa-key mark {{ margin-right: 0.9rem; }}
+.qa-headline {{ font-size: 1.25rem; font-weight: 600; line-height: 1.35; }}
+.qa-headline {{ overflow-wrap: anywhere; }}
+.qa-facts {{ display: grid; grid-template-columns: auto 1fr; gap: 0 0.8rem; margin: 0.4rem 0; }}
+.qa-facts.qa-facts {{ padding: 0; font-size: 0.92rem; }}
+.qa-facts dt {{ opacity: 0.7; font-weight: 400; }}
+.qa-facts dd {{ margin: 0; overflow-wrap: anywhere; white-space: pre-line; }}
+.qa-notice {{ padding: 0.8rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere; }}
+.qa-notice {{ background: {palette.heat(0.13)}; }}
+.qa-notice.problem {{ background: {palette.PREDICTED}30; }}
+</style>"""
+
+MARK_NAMES = {"predicted": "predicted answer", "gold": "gold answer", "evidence": "evidence"}
+
+
+def block(css_class: str, text: str) -> str:
+    return f'<div class="{css_class}">{escape(text)}</div>'
+
+
+def facts(pairs: Mapping[str, str]) -> str:
+    items = "".join(f"<dt>{escape(k)}</dt><dd>{escape(v)}</dd>" for k, v in pairs.items() if v)
+    return f'<dl class="qa-facts">{items}</dl>'
+
+
+def key(kinds: Iterable[str]) -> str:
+    marks = "".join(f'<mark class="{kind}">{MARK_NAMES[kind]}</mark> ' for kind in kinds)
+    return f'<div class="qa-key">{marks}</div>'
+
+
+def marked(text: str, css_class: str = "", **marks: Sequence[Span | None]) -> str:
+    """`text` with the spans of each kind in `MARK_NAMES` marked. Spans may overlap."""
+    return f'<div class="qa-text {css_class}">{_marked(text, Span(0, len(text)), marks)}</div>'
+
+
+def folded(text: str, about: Span, **marks: Sequence[Span | None]) -> str:
+    """Like `marked`, but sentences away from the marks and from `about` show only on request."""
+    kept = [about, *(span for spans in marks.values() for span in spans if span)]
+    parts, is_folded = [], False
+    for near, group in groupby(sentence_spans(text), lambda s: any(map(s.overlaps, kept))):
+        sentences = list(group)
+        part = _marked(text, Span(sentences[0].start, sentences[-1].end), marks)
+        parts.append(part if near else f'<span class="gap">… </span><span class="far">{part}</span>')
+        is_folded |= not near
+    toggle = '<details><summary class="qa-note">Whole passage</summary></details>' * is_folded
+    return f'<div class="qa-folded"><div class="qa-text">{"".join(parts)}</div>{toggle}</div>'
+
+
+def _marked(text: str, part: Span, marks: Mapping[str, Sequence[Span | None]]) -> str:
+    spans = [(kind, span) for kind, of_kind in marks.items() for span in of_kind if span]
+    edges = {edge for _, span in spans for edge in (span.start, span.end)}
+    cuts = {part.start, part.end} | {edge for edge in edges if part.start < edge < part.end}
+    pieces = []
+    for start, end in pairwise(sorted(cuts)):
+        kinds = dict.fromkeys(kind for kind, span in spans if span.overlaps(Span(start, end)))
+        piece = escape(text[start:end])
+        pieces.append(f'<mark class="{" ".join(kinds)}">{piece}</mark>' if kinds else piece)
+    return "".join(pieces)
+
+
+def shaded(text: str, axis: TokenAxis, weights: Array, peak: float, chosen: int = -1) -> str:
+    """`text` with each token shaded by its weight; `peak` is the darkest."""
+    parts, written = [], 0
+    for position, (label, span) in enumerate(zip(axis.labels, axis.spans, strict=True)):
+        if span:
+            parts.append(escape(text[written : span.start]))
+            written = span.end
+        weight = float(weights[position])
+        colour = palette.heat(0.75 * weight / peak if peak else 0)
+        parts.append(
+            f'<span class="qa-word{" chosen" if position == chosen else ""}" '
+            f'style="background:{colour}" title="weight {weight:.3f}">{escape(label)}</span>'
+            + ("" if span else " ")
+        )
+    return f'<div class="qa-text">{"".join(parts)}{escape(text[written:])}</div>'

@@ -1,0 +1,121 @@
+"""What a reader gives back."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qaviz.data.arrays import Array
+from qaviz.data.examples import Span
+
+NO_ANSWER_LABEL = "[no answer]"
+
+
+@dataclass(frozen=True)
+class TokenAxis:
+    """One side of an attention map. A label that is no text's token has no span."""
+
+    source: str  # "passage", "question", or "" for fixed labels
+    labels: list[str]
+    spans: list[Span | None]
+
+    def within(self, span: Span) -> list[int]:
+        """Positions of the tokens that `span` touches."""
+        return [i for i, token in enumerate(self.spans) if token and token.overlaps(span)]
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """`weights[i, j]` is how much `rows[i]` attends to `columns[j]`. Each row sums to 1."""
+
+    row_axis: TokenAxis
+    column_axis: TokenAxis
+    heads: dict[str, Array]  # each direction or head, [rows, columns]
+
+    def __post_init__(self) -> None:
+        expected = len(self.rows), len(self.columns)
+        if {weights.shape for weights in self.heads.values()} != {expected}:
+            raise ValueError(f"Attention over these tokens needs weights of shape {expected}.")
+
+    def __repr__(self) -> str:
+        return f"Attention({len(self.rows)} rows, {len(self.columns)} columns)"
+
+    @property
+    def rows(self) -> list[str]:
+        return self.row_axis.labels
+
+    @property
+    def columns(self) -> list[str]:
+        return self.column_axis.labels
+
+    @cached_property
+    def weights(self) -> Array:
+        """The mean over directions or heads."""
+        heads = list(self.heads.values())
+        return heads[0] if len(heads) == 1 else np.mean(heads, axis=0)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A span, with P(start) * P(end)."""
+
+    text: str
+    span: Span
+    probability: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`span` is None when the reader abstains."""
+
+    span: Span | None
+    no_answer_probability: float
+
+    def text_in(self, passage: str) -> str:
+        return self.span.of(passage) if self.span else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Answer(Prediction):
+    """`text == passage[start:end]`; with no answer, that is "" at 0."""
+
+    passage: str = field(repr=False)
+    question: str = field(repr=False)
+    threshold: float  # the reader abstains when `no_answer_probability` is above this
+    candidates: list[Candidate] = field(repr=False)  # best first, even when it abstains
+    attention: dict[str, Attention] = field(repr=False)
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", self.text_in(self.passage))
+
+    @property
+    def start(self) -> int:
+        return self.span.start if self.span else 0
+
+    @property
+    def end(self) -> int:
+        return self.span.end if self.span else 0
+
+    @property
+    def confidence(self) -> float:
+        """The probability of what was chosen: the span, or no answer."""
+        return self.candidates[0].probability if self.span else self.no_answer_probability
+
+    @property
+    def runners_up(self) -> list[Candidate]:
+        return self.candidates[1:] if self.span else self.candidates
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "start": self.start,
+            "end": self.end,
+            "confidence": self.confidence,
+            "no_answer_probability": self.no_answer_probability,
+            "attention": {
+                name: {"rows": heat.rows, "columns": heat.columns, "weights": heat.weights.tolist()}
+                for name, heat in self.attention.items()
+            },
+        }

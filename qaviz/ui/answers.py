@@ -1,0 +1,60 @@
+"""Each model's answer to one question."""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+from qaviz.analysis.diagnosis import diagnose
+from qaviz.data.examples import Example, Span
+from qaviz.data.model_folder import model_folders
+from qaviz.figures import cards, markup
+from qaviz.readers.answer import Answer
+from qaviz.readers.limits import check_text
+from qaviz.scoring import score
+from qaviz.ui import caches, frame, url
+
+DEFAULT_MODELS = ("rnet", "bidaf")
+CARDS_IN_A_ROW = 2
+
+
+def choose_models() -> list[str]:
+    return url.multiselect("Models", "model", list(model_folders()), DEFAULT_MODELS)
+
+
+def gold_span(example: Example) -> Span | None:
+    return example.answers[0].span if example.answers else None
+
+
+def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
+    """A model that cannot be loaded says so, and the others still answer."""
+    if not models:
+        frame.notice("Choose at least one model.")
+    check_text(example.passage, "passage")
+    check_text(example.question, "question")
+    answers = {}
+    for model in models:
+        with frame.reporting_problems():
+            answers[model] = caches.answer(model, example.passage, example.question)
+    return answers
+
+
+def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
+    gold, models = gold_span(example), list(answers)
+    for first in range(0, len(models), CARDS_IN_A_ROW):
+        columns = st.columns(min(CARDS_IN_A_ROW, len(models)))
+        for column, model in zip(columns, models[first:], strict=False):
+            card = cards.answer_card(model, answers[model], gold, _verdict(answers[model], example))
+            column.container(border=True, height="stretch").html(card)
+    with st.container(horizontal=True):
+        st.html(markup.key(["predicted", "gold"] if gold else ["predicted"]), width="content")
+        if example.labelled:
+            frame.note(f"Gold: {cards.gold_text(example)}")
+
+
+def _verdict(answer: Answer, example: Example) -> str:
+    if not example.labelled:
+        return ""
+    if score(answer.text, [gold.text for gold in example.answers])[0]:
+        return "Right"
+    diagnosis = diagnose(example, answer.text, answer.span)
+    return f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}"

@@ -1,0 +1,59 @@
+"""What every page has: navigation, styles, charts and messages.
+
+Text from users and files goes through `st.html`, escaped. `st.markdown`, `st.error` and widget
+labels would render it, and fetch any image that it names.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from qaviz.exceptions import QavizError
+from qaviz.figures.markup import STYLE, block
+
+PAGES = {"Inspect": "app.py", "Errors": "pages/errors.py", "Compare": "pages/compare.py"}
+_PAGE_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 1rem 2.5rem 4rem; max-width: 1700px; }
+[data-testid="stHeader"] { background: none; pointer-events: none; position: absolute; }
+[data-testid="stHeader"] * { pointer-events: none; }
+[data-testid="stHeader"] button { pointer-events: auto; }
+[data-testid="stVerticalBlock"] { gap: 0.6rem; }
+.qa-brand { font-size: 1.5rem; font-weight: 700; margin-right: 1rem; }
+</style>"""
+
+
+@contextmanager
+def page(title: str) -> Iterator[None]:
+    st.set_page_config(page_title=f"{title} · qaviz", layout="wide")
+    st.html(STYLE + _PAGE_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(block("qa-brand", "qaviz"), width="content")
+        for name, script in PAGES.items():
+            st.page_link(script, label=name)
+    with reporting_problems():
+        yield
+
+
+@contextmanager
+def reporting_problems() -> Iterator[None]:
+    """Show bad input as a message, and carry on after the block."""
+    try:
+        yield
+    except QavizError as error:
+        st.html(block("qa-notice problem", str(error)))
+
+
+def notice(text: str) -> None:
+    st.html(block("qa-notice", text))
+
+
+def note(text: str) -> None:
+    st.html(block("qa-note", text))
+
+
+def chart(figure: go.Figure, **options: Any) -> None:
+    unused = ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"]
+    st.plotly_chart(figure, config={"modeBarButtonsToRemove": unused}, **options)
