@@ -5,19 +5,22 @@ import json
 import os
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from qaviz.exceptions import QavizError
 
 MAX_FILE_BYTES = 500_000_000
 
+T = TypeVar("T")
+
 
 @contextmanager
 def reading(path: Path, *also: type[Exception]) -> Iterator[None]:
     """Turn a failure to read `path` into a message that names it."""
+    malformed: tuple[type[Exception], ...] = (EOFError, ValueError, zlib.error, *also)
     try:
         yield
     except UnicodeDecodeError:
@@ -26,7 +29,7 @@ def reading(path: Path, *also: type[Exception]) -> Iterator[None]:
         raise QavizError(f"Cannot read {path}: {error.strerror or error}.") from None
     except KeyError as error:
         raise QavizError(f"Cannot read {path}: it lacks {error}.") from None
-    except (EOFError, ValueError, RecursionError, zlib.error, *also) as error:
+    except malformed as error:
         raise QavizError(f"Cannot read {path}: {error}") from None
 
 
@@ -70,6 +73,18 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_bytes(path, (json.dumps(value, indent=1) + "\n").encode())
+
+
+def write_record(path: Path, version: int, fields: Mapping[str, Any]) -> None:
+    write_json(path, {"format": version, **fields})
+
+
+def read_record(path: Path, version: int, build: Callable[..., T]) -> T:
+    """What `write_record` stored, its fields passed to `build`."""
+    stored = read_json(path)
+    with reading(path, TypeError, AttributeError):
+        check_format(stored, version, path)
+        return build(**{key: value for key, value in stored.items() if key != "format"})
 
 
 def check_format(header: Mapping[str, Any] | None, supported: int, path: Path) -> None:

@@ -14,8 +14,11 @@ METRICS = {"f1": "F1", "exact": "EM"}
 REPORTED = {
     ("bidaf", "dev"): {"f1": 63.36, "exact": 60.36},
     ("bidaf", "test"): {"f1": 62.56, "exact": 59.04},
+    ("bidaf-word", "dev"): {"f1": 60.48, "exact": 57.18},
     ("rnet", "dev"): {"f1": 58.39, "exact": 55.03},
     ("rnet", "test"): {"f1": 57.90, "exact": 54.46},
+    ("ensemble", "dev"): {"f1": 63.55, "exact": 60.56},
+    ("ensemble", "test"): {"f1": 63.31, "exact": 59.93},
 }
 
 

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.analysis.question_types import question_type
 from qaviz.data.examples import Example, Span
+from qaviz.data.model_folder import RUNS_FOLDER
 from qaviz.files import check_format, reading, write_bytes
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score
@@ -38,7 +39,7 @@ SCHEMA = pa.schema(
 
 
 def run_path(model_folder: Path, dataset: str) -> Path:
-    return model_folder / "runs" / f"{dataset}.parquet"
+    return model_folder / RUNS_FOLDER / f"{dataset}.parquet"
 
 
 def make_run(

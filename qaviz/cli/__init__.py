@@ -26,6 +26,8 @@ for command in (
     training.vectors,
     training.prepare,
     training.train,
+    training.sweep,
+    training.ensemble,
     reading.record,
 ):
     cli.command()(command)

@@ -27,15 +27,17 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress_bar() -> "Progress":
+def progress_bar(shown: bool = True) -> "Progress":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=Console(stderr=True), disable=not sys.stderr.isatty())
+    return Progress(
+        *columns, console=Console(stderr=True), disable=not (shown and sys.stderr.isatty())
+    )
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """The first column is names; the rest are figures."""
     from rich.console import Console
     from rich.table import Column, Table
@@ -43,9 +45,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     columns = [Column(name, justify="right" if i else "left") for i, name in enumerate(header)]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(_cell, row))
     # Wide enough that no figure is ever cut short.
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def check_output(output: Path, *inputs: Path) -> None:

@@ -19,12 +19,12 @@ def models(as_json: AsJson = False) -> None:
     from qaviz.analysis.comparison import METRICS, PARTS, part_of, run_scores
     from qaviz.analysis.runs import load_run, run_path
     from qaviz.data.datasets import DEV
-    from qaviz.data.model_folder import ModelConfig, model_folders
+    from qaviz.data.model_folder import load_config, model_folders
 
     listed: list[dict[str, Any]] = []
     for name, folder in model_folders().items():
         try:
-            config, path = ModelConfig.load(folder), run_path(folder, DEV)
+            config, path = load_config(folder), run_path(folder, DEV)
             run = load_run(path) if path.exists() else None
         except QavizError as error:
             note(f"Skipped {name}: {error}")
@@ -39,8 +39,8 @@ def models(as_json: AsJson = False) -> None:
     print_table(
         ["Model", "Parameters", *(f"{METRICS[metric]} {part}" for part, metric in columns)],
         (
-            [model["name"], f"{model['parameters']:,}"]
-            + [_percent(model["scores"][part].get(metric)) for part, metric in columns]
+            [model["name"], model["parameters"]]
+            + [model["scores"][part].get(metric) for part, metric in columns]
             for model in listed
         ),
     )
@@ -56,7 +56,7 @@ def evaluate(data: Data, predictions: Predictions, as_json: AsJson = False) -> N
     print_table(
         ["", "EM", "F1", "Questions"],
         (
-            [label, f"{scores[f'{key}exact']:.4f}", f"{scores[f'{key}f1']:.4f}", f"{total:,}"]
+            [label, f"{scores[f'{key}exact']:.4f}", f"{scores[f'{key}f1']:.4f}", total]
             for key, label in scoring.GROUPS.items()
             if (total := scores.get(f"{key}total"))
         ),
@@ -91,9 +91,5 @@ def errors(
             print(error["id"], error["category"], " ".join(error["evidence"].split()), sep="  ")
         print()
     counts = Counter(error["category"] for error in listed).most_common()
-    rows = [[category, f"{count:,}", f"{count / len(listed):.0%}"] for category, count in counts]
+    rows = [[category, count, f"{count / len(listed):.0%}"] for category, count in counts]
     print_table(["Category", "Errors", "Share"], rows)
-
-
-def _percent(value: float | None) -> str:
-    return "-" if value is None else f"{value:.2f}"

@@ -1,21 +1,37 @@
 """Commands that lead from data files to a trained model."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qaviz.cli.common import Device, check_output, note, progress_bar
+from qaviz.cli.common import Device, check_output, note, print_table, progress_bar
 from qaviz.data.datasets import DEV, TRAIN, dataset_path
 from qaviz.data.examples import Example
+from qaviz.data.history import History
 from qaviz.data.squad import read_examples
 from qaviz.exceptions import QavizError
 from qaviz.locations import models_folder
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 PREPARED = Path("prepared")
 LOG_STEPS = 100
+EPOCH_LINE = (
+    "epoch {epoch}, train NLL {train_nll:.3f}, dev NLL {dev_nll:.3f}, "
+    "EM {dev_exact:.2f}, F1 {dev_f1:.2f}"
+)
 
 TrainFile = Annotated[Path | None, typer.Option(help="Default: SQuAD's train-v2.0.")]
+DevFile = Annotated[Path | None, typer.Option(help="Default: SQuAD's dev-v2.0.")]
+RecipeName = Annotated[str, typer.Argument(help="A shipped recipe's name, or a TOML file.")]
+PreparedFolder = Annotated[Path, typer.Option(help="The folder from `qaviz prepare`.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", help="Change a setting, as in dropout=0.2.")
+]
 
 
 def vectors(
@@ -35,7 +51,7 @@ def vectors(
 
 def prepare(
     train: TrainFile = None,
-    dev: Annotated[Path | None, typer.Option(help="Default: SQuAD's dev-v2.0.")] = None,
+    dev: DevFile = None,
     vectors: Annotated[Path | None, typer.Option(help="Default: the shipped table.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")] = PREPARED,
 ) -> None:
@@ -52,41 +68,109 @@ def prepare(
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="A shipped recipe's name, or a TOML file.")],
+    recipe: RecipeName,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Default: my-RECIPE in your models folder."),
     ] = None,
-    prepared: Annotated[Path, typer.Option(help="The folder from `qaviz prepare`.")] = PREPARED,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", help="Change a setting, as in dropout=0.2.")
-    ] = None,
+    prepared: PreparedFolder = PREPARED,
+    settings: Settings = None,
     device: Device = "auto",
 ) -> None:
     """Train a model. Run the same command again to resume."""
     from qaviz.models.devices import choose_device
     from qaviz.training import loop
     from qaviz.training.prepared import Prepared
-    from qaviz.training.recipe import load_recipe
+    from qaviz.training.recipe import load_recipe, parse_settings
+    from qaviz.training.team import join_team
 
-    plan, data = load_recipe(recipe, settings or []), Prepared.load(prepared)
+    plan, data = load_recipe(recipe, parse_settings(settings or [])), Prepared.load(prepared)
     folder = output or models_folder() / f"my-{Path(recipe).stem}"
-    with progress_bar() as bar:
-        task = bar.add_task("Training")
+    with join_team(choose_device(device)) as team, progress_bar(team.is_leader) as bar:
+        loop.train(plan, data, folder, team, _reporter(bar, folder))
+    if team.is_leader:
+        _announce(folder)
 
-        def report(progress: loop.Progress) -> None:
-            bar.update(task, completed=progress.step, total=progress.steps)
-            place = f"step {progress.step:,} of {progress.steps:,}"
-            if not progress.losses:
-                line = "epoch {epoch}, train NLL {train_nll:.3f}, dev NLL {dev_nll:.3f}, "
-                line += "EM {dev_exact:.2f}, F1 {dev_f1:.2f}"
-                note(f"{place}: {line.format(**progress.history[-1])}")
-            elif bar.disable and progress.step % LOG_STEPS == 0:
-                note(f"{place}: loss {progress.losses[-1]:.3f}")
 
-        loop.train(plan, data, folder, choose_device(device), report)
+def sweep(
+    recipe: RecipeName,
+    grid: Annotated[list[str], typer.Option(help="Values to try, as in 'hidden=[50, 100]'.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Default: sweep-RECIPE in your models folder."),
+    ] = None,
+    prepared: PreparedFolder = PREPARED,
+    settings: Settings = None,
+    device: Device = "auto",
+) -> None:
+    """Train every combination of some settings. Run the same command again to resume."""
+    from qaviz.models.devices import choose_device
+    from qaviz.training.prepared import Prepared
+    from qaviz.training.recipe import parse_settings
+    from qaviz.training.sweep import plan_sweep, run_sweep
+    from qaviz.training.team import join_team
+
+    plan = plan_sweep(recipe, parse_settings(settings or []), parse_settings(grid))
+    data = Prepared.load(prepared)
+    folder = output or models_folder() / f"sweep-{Path(recipe).stem}"
+    with join_team(choose_device(device)) as team, progress_bar(team.is_leader) as bar:
+        done = run_sweep(plan, data, folder, team, lambda trial: _reporter(bar, trial))
+    if team.is_leader:
+        rows = done.results(folder)
+        print_table(list(rows[0]), (row.values() for row in rows))
+        note(f"Each trial is a model's folder in {folder}")
+
+
+def ensemble(
+    models: Annotated[list[str], typer.Argument(help="Two to four names or folders.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Default: my-ensemble in your models folder."),
+    ] = None,
+    dev: DevFile = None,
+    device: Device = "auto",
+) -> None:
+    """Mix models, choosing their shares and the no-answer threshold on the dev half."""
+    from qaviz.data.model_folder import EnsembleConfig, lasting_name, refuse_to_replace
+    from qaviz.readers.ensemble import try_shares
+    from qaviz.readers.loading import load_model
+    from qaviz.training.prepared import prepare_dev
+
+    names = list(dict.fromkeys(map(lasting_name, models)))
+    if not 2 <= len(names) <= 4:
+        raise QavizError("An ensemble takes two to four different models.")
+    folder = output or models_folder() / "my-ensemble"
+    refuse_to_replace(folder)
+    members = [load_model(name, device) for name in names]
+    questions = prepare_dev(_examples(dev, DEV))
+    note(f"Answering {len(questions.corpus):,} questions with each model…")
+    tried = try_shares(members, questions)
+    for shares, scores in tried.items():
+        note(f"shares {shares}: EM {scores.exact:.2f}, F1 {scores.f1:.2f}")
+    best = max(tried, key=lambda shares: tried[shares].f1)
+    parameters = sum(p.numel() for member in members for p in member.model.parameters())
+    shares_by_name = dict(zip(names, best, strict=True))
+    EnsembleConfig(parameters, tried[best].threshold, shares_by_name).save(folder)
+    _announce(folder)
+
+
+def _reporter(bar: "Progress", folder: Path) -> Callable[[History], None]:
+    task = bar.add_task("Training")
+
+    def report(history: History) -> None:
+        bar.update(task, completed=history.step, total=history.steps)
+        place = f"{folder.name}, step {history.step:,} of {history.steps:,}"
+        if not history.losses:
+            note(f"{place}: {EPOCH_LINE.format(**history.epochs[-1])}")
+        elif bar.disable and history.step % LOG_STEPS == 0:
+            note(f"{place}: train NLL {fmean(history.losses[-LOG_STEPS:]):.3f}")
+
+    return report
+
+
+def _announce(folder: Path) -> None:
     print(folder)
-    note("Trained. Run `qaviz record` on this folder to see the model on Errors and Compare.")
+    note("Run `qaviz record` on this folder to see the model on Errors and Compare.")
 
 
 def _examples(path: Path | None, default: str) -> list[Example]:

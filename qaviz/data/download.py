@@ -34,10 +34,9 @@ def download(name: str) -> Path:
     url, folder = source_url(name), data_folder()
     try:
         return Path(pooch.retrieve(url, CHECKSUMS[name], f"{name}.json", folder))
-    except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code}"
-    except requests.RequestException:
-        cause = "the connection failed"
+    except requests.RequestException as error:
+        reply = error.response
+        cause = "the connection failed" if reply is None else f"the server said {reply.status_code}"
     except OSError as error:
         cause = f"the file could not be written ({error.strerror or error})"
     except ValueError:

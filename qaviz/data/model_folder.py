@@ -1,53 +1,69 @@
 """A model's folder and its description, readable without torch."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from qaviz.exceptions import QavizError
-from qaviz.files import check_format, read_json, reading, write_json
+from qaviz.files import read_record, write_record
 from qaviz.locations import TRAINED, models_folder
 
 FORMAT = 1
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
-HISTORY_FILE = "history.json"
+RUNS_FOLDER = "runs"
 
 
 @dataclass(frozen=True)
-class ModelConfig:
-    architecture: str
-    hidden: int
+class ReaderConfig:
     parameters: int
-    vectors: str  # the fingerprint of the word-vector table
     threshold: float  # abstain when the no-answer probability is above this
-    step: int
-    recipe: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
-            raise ValueError(f"the threshold is {json.dumps(self.threshold)}, not from 0 to 1.")
-
-    @classmethod
-    def load(cls, folder: Path) -> "ModelConfig":
-        path = folder / CONFIG_FILE
-        stored = read_json(path)
-        with reading(path, TypeError, AttributeError):
-            check_format(stored, FORMAT, path)
-            return cls(**{key: value for key, value in stored.items() if key != "format"})
+            raise ValueError(f"the threshold is {self.threshold}, and must be from 0 to 1.")
 
     def save(self, folder: Path) -> None:
-        write_json(folder / CONFIG_FILE, {"format": FORMAT, **asdict(self)})
+        for stale in (folder / RUNS_FOLDER).glob("*.parquet"):  # They describe the old model.
+            stale.unlink()
+        write_record(folder / CONFIG_FILE, FORMAT, asdict(self))
 
 
-def model_folders() -> dict[str, Path]:
-    """The shipped models and then the user's, by name."""
+@dataclass(frozen=True)
+class ModelConfig(ReaderConfig):
+    architecture: str
+    hidden: int
+    decoder: str
+    vectors: str  # the fingerprint of the word-vector table
+    step: int
+    recipe: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class EnsembleConfig(ReaderConfig):
+    members: dict[str, float]  # each model's name or folder, and its share
+
+
+def load_config(folder: Path) -> ModelConfig | EnsembleConfig:
+    def build(**fields: Any) -> ModelConfig | EnsembleConfig:
+        return EnsembleConfig(**fields) if "members" in fields else ModelConfig(**fields)
+
+    return read_record(folder / CONFIG_FILE, FORMAT, build)
+
+
+def refuse_to_replace(folder: Path) -> None:
+    if (folder / CONFIG_FILE).exists():
+        raise QavizError(f"{folder} already holds a model. Choose another folder with -o.")
+
+
+def model_folders(holding: str = CONFIG_FILE) -> dict[str, Path]:
+    """The shipped folders and then the user's that hold this file, by name."""
     found: dict[str, Path] = {}
     for parent in (TRAINED, models_folder()):
-        for config in sorted(parent.glob(f"*/{CONFIG_FILE}")):
-            name = config.parent.name
-            found[f"user/{name}" if name in found else name] = config.parent
+        for file in sorted(parent.glob(f"*/{holding}")):
+            name = file.parent.name
+            is_shadowed = parent != TRAINED and (TRAINED / name).exists()
+            found[f"user/{name}" if is_shadowed else name] = file.parent
     return found
 
 
@@ -59,3 +75,10 @@ def find_model(name: str | Path) -> Path:
     if (Path(name).expanduser() / CONFIG_FILE).is_file():
         return Path(name).expanduser()
     raise QavizError(f"No model {str(name)!r}. Give a model's folder, or: {', '.join(folders)}.")
+
+
+def lasting_name(name: str) -> str:
+    """A way to find a model again from any working folder: its name, or else its full path."""
+    folder = find_model(name).resolve()
+    names = {known.resolve(): name for name, known in model_folders().items()}
+    return names.get(folder, str(folder))

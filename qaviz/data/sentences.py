@@ -18,6 +18,8 @@ def sentence_spans(text: str) -> list[Span]:
     for boundary in _BOUNDARY.finditer(text):
         stop, following = boundary.start(), boundary.group(1) or ""
         abbreviated = text[stop] == "." and _ABBREVIATION.search(text, max(0, stop - 5), stop)
-        if not abbreviated and not following.islower() and boundary.end() < len(text):
+        is_paragraph_end = boundary.group().count("\n") > 1
+        ends_sentence = is_paragraph_end or not (abbreviated or following.islower())
+        if ends_sentence and boundary.end() < len(text):
             starts.append(boundary.end())
     return [Span(start, end) for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]

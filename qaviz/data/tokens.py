@@ -57,5 +57,5 @@ def _english() -> "Language":
 
     english = spacy.blank("en")
     infixes = [*(english.Defaults.infixes or ()), *_EXTRA_INFIXES]
-    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[attr-defined]
+    english.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer  # type: ignore[union-attr]
     return english

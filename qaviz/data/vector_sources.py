@@ -1,7 +1,10 @@
 """Building a word-vector table from a GloVe text file or a spaCy model."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +16,8 @@ from qaviz.data.tokens import tokenise
 from qaviz.data.vectors import WordVectors
 from qaviz.exceptions import QavizError
 from qaviz.files import open_text, reading
+
+_NUMBER = re.compile(r"-?\.?\d[\d.eE+-]*")
 
 # A word, and a way to get its vector: most of a source's lines are never parsed.
 Entry = tuple[str, Callable[[], Array]]
@@ -48,22 +53,17 @@ def _glove(path: Path) -> Iterator[Entry]:
             if fields == [""] or is_word2vec_header:
                 continue
             size = size or len(fields) - 1
-
-            def vector(fields: list[str] = fields, number: int = number, size: int = size) -> Array:
-                return _numbers(fields, size, f"{path}, line {number}")
-
-            # A few of GloVe's words hold spaces, so the values are counted from the right.
-            yield " ".join(fields[:-size]), vector
+            # A few of GloVe's words hold spaces. No token does, so those are passed over.
+            if len(fields) <= size + 1 or _NUMBER.fullmatch(fields[-size - 1]):
+                yield fields[0], partial(_numbers, fields[1:], size, f"{path}, line {number}")
 
 
 def _numbers(fields: list[str], size: int, place: str) -> Array:
-    try:
-        vector = np.array(fields[-size:], np.float32)
-    except ValueError:
-        vector = np.array([np.nan])
-    if not 0 < size < len(fields) or not np.isfinite(vector).all():
-        raise QavizError(f"{place}: expected a word and then {size or 'its'} numbers.")
-    return vector
+    with suppress(ValueError):
+        vector = np.array(fields, np.float32)
+        if 0 < size == len(vector) and np.isfinite(vector).all():
+            return vector
+    raise QavizError(f"{place}: expected a word and then {size or 'its'} numbers.")
 
 
 def _spacy(source: str) -> Iterator[Entry]:

@@ -65,7 +65,7 @@ class WordVectors:
         packed = self.codes[rows]
         codes = np.stack([packed >> 4, packed & 15], axis=-1).reshape(len(rows), self.size)
         matrix: Array = self.levels[codes] * self.scales[rows, None].astype(np.float32)
-        for index in np.flatnonzero(rows < 0):
+        for index in np.flatnonzero(rows < 0).tolist():
             matrix[index] = _hashed_vector(words[index].lower(), self.size)
         return matrix
 

@@ -72,4 +72,6 @@ def _percent(probability: float) -> str:
 def _shortened(text: str) -> str:
     """Runners-up often differ only at their ends, so the middle goes."""
     text, half = " ".join(text.split()), MAX_RUNNER_UP // 2
-    return text if len(text) <= MAX_RUNNER_UP else f"{text[:half]}…{text[-half:]}"
+    if len(text) <= MAX_RUNNER_UP:
+        return text
+    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"

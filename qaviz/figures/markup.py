@@ -63,7 +63,9 @@ def folded(text: str, about: Span, **marks: Sequence[Span | None]) -> str:
     for near, group in groupby(sentence_spans(text), lambda s: any(map(s.overlaps, kept))):
         sentences = list(group)
         part = _marked(text, Span(sentences[0].start, sentences[-1].end), marks)
-        parts.append(part if near else f'<span class="gap">… </span><span class="far">{part}</span>')
+        parts.append(
+            part if near else f'<span class="gap">… </span><span class="far">{part}</span>'
+        )
         is_folded |= not near
     toggle = '<details><summary class="qa-note">Whole passage</summary></details>' * is_folded
     return f'<div class="qa-folded"><div class="qa-text">{"".join(parts)}</div>{toggle}</div>'

@@ -11,8 +11,8 @@ from qaviz.figures import palette
 from qaviz.figures.token_axes import literal
 from qaviz.scoring import GROUPS
 
-_LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-_MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
+LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 
 
 def plain_name(name: str) -> str:
@@ -40,10 +40,10 @@ def category_bars(counts: Mapping[str, Mapping[str, int]], chosen: str = "") -> 
     ]
     layout = {
         "height": 80 + len(names) * (14 + 18 * len(counts)),
-        "margin": _MARGIN | {"r": 45},
+        "margin": MARGIN | {"r": 45},
         "xaxis": {"title": "Wrong answers", "fixedrange": True, "rangemode": "nonnegative"},
         "yaxis": {"autorange": "reversed", "fixedrange": True},
-        "legend": _LEGEND_ON_TOP,
+        "legend": LEGEND_ON_TOP,
         "showlegend": len(counts) > 1,
     }
     return go.Figure(bars, layout)
@@ -85,11 +85,11 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
             )
     layout = {
         "height": 430,
-        "margin": _MARGIN,
+        "margin": MARGIN,
         "scattermode": "group",
         "yaxis": {"title": METRICS[metric], "range": [0, 100], "fixedrange": True},
         "xaxis": {"fixedrange": True},
-        "legend": _LEGEND_ON_TOP,
+        "legend": LEGEND_ON_TOP,
         "showlegend": True,
     }
     return go.Figure(traces, layout)

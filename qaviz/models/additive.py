@@ -9,11 +9,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 # Elements of the [queries, keys, hidden] tensor that exist at once: a CPU's cache holds them.
 CHUNK_ELEMENTS = {"cpu": 2**18}
 ACCELERATOR_CHUNK_ELEMENTS = 2**27
+
+
+def score_vector(hidden: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(hidden) * 4 / hidden**0.5)
 
 
 def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
@@ -23,7 +27,7 @@ def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
 
 def chunked_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
     """`additive_scores` for [batch, length, hidden], without keeping its largest tensor."""
-    scores: Tensor = _Chunked.apply(queries, keys, weight.to(keys.dtype))
+    scores: Tensor = _Chunked.apply(queries, keys, weight.to(keys.dtype))  # type: ignore[no-untyped-call]
     return scores
 
 

@@ -13,6 +13,8 @@ from qaviz.data.vectors import WordVectors
 
 MAX_WORD_BYTES = 16
 ALPHABET = 257  # UTF-8 bytes plus one, so that 0 pads
+WORD_FORMS = 3  # as written, in lower case, and its stem
+STEM_LETTERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Batch:
 
     vectors: Tensor  # [words, vector size]
     characters: Tensor  # [words, MAX_WORD_BYTES]
+    forms: Tensor  # [words, WORD_FORMS], equal where two words share that form
     passage: Tensor  # [batch, passage]
     passage_mask: Tensor  # [batch, passage], true on real tokens
     question: Tensor  # [batch, question]
@@ -35,10 +38,11 @@ class Batch:
 
 class Batcher:
     def __init__(self, corpus: Corpus, vectors: WordVectors) -> None:
-        self.corpus = corpus
+        self.corpus, self.vector_size = corpus, vectors.size
         self._vectors = vectors.lookup(corpus.words)
         self._vectors[0] = 0
         self._characters = _spell(corpus.words)
+        self._forms = _number_forms(corpus.words)
 
     def batch(self, questions: Array, windows: Array | None = None) -> Batch:
         """`windows`, [batch, 2], keeps only that range of each passage's tokens."""
@@ -49,9 +53,13 @@ class Batcher:
         question, question_mask = _pad([self.corpus.questions.words_of(q) for q in questions])
         words, numbers = np.unique(np.hstack([passage, question]), return_inverse=True)
         passage, question = np.hsplit(numbers.reshape(len(questions), -1), [passage.shape[1]])
-        arrays = (self._vectors[words], self._characters[words].astype(np.int64))
-        arrays_by_token = (passage, passage_mask, question, question_mask)
-        return Batch(*map(torch.from_numpy, (*arrays, *arrays_by_token)))
+        by_word = (
+            self._vectors[words],
+            self._characters[words].astype(np.int64),
+            self._forms[words],
+        )
+        by_token = (passage, passage_mask, question, question_mask)
+        return Batch(*map(torch.from_numpy, (*by_word, *by_token)))
 
 
 def _spell(words: Sequence[str]) -> Array:
@@ -61,6 +69,12 @@ def _spell(words: Sequence[str]) -> Array:
         spelling = word.encode()[:MAX_WORD_BYTES] or b"\xff"
         characters[row, : len(spelling)] = [byte + 1 for byte in spelling]
     return characters
+
+
+def _number_forms(words: Sequence[str]) -> Array:
+    numbers: dict[str, int] = {}
+    forms = ((word, word.lower(), word.lower()[:STEM_LETTERS]) for word in words)
+    return np.array([[numbers.setdefault(form, len(numbers)) for form in row] for row in forms])
 
 
 def _pad(texts: Sequence[Array], slots: int = 0) -> tuple[Array, Array]:

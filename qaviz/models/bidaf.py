@@ -7,14 +7,17 @@ from torch.nn.functional import embedding
 from qaviz.models.batch import Batch
 from qaviz.models.characters import CharacterCNN
 from qaviz.models.layers import BiRNN, Highway, SequenceDropout, StackedBiRNN, masked_softmax
-from qaviz.models.points import AttentionPoint
+from qaviz.models.points import AttentionPoint, PointerPoint
 
 
 class BiDAF(nn.Module):
-    def __init__(self, vector_size: int, hidden: int, dropout: float) -> None:
+    def __init__(
+        self, vector_size: int, hidden: int, dropout: float, characters: bool = True
+    ) -> None:
         super().__init__()
-        self.characters = CharacterCNN(channels=100, width=5)
-        self.projection = nn.Linear(vector_size + self.characters.size, 2 * hidden, bias=False)
+        self.characters = CharacterCNN(channels=100, width=5) if characters else None
+        word_size = vector_size + (self.characters.size if self.characters else 0)
+        self.projection = nn.Linear(word_size, 2 * hidden, bias=False)
         self.highway = nn.Sequential(Highway(2 * hidden), Highway(2 * hidden))
         self.contextual = BiRNN(nn.LSTM, 2 * hidden, hidden, dropout)
         self.attention_flow = AttentionFlow(2 * hidden)
@@ -24,8 +27,8 @@ class BiDAF(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Start and end probabilities, [batch, 2, passage]."""
-        words = torch.cat([batch.vectors, self.characters(batch.characters)], dim=-1)
-        words = self.highway(self.projection(words))
+        spelling = [self.characters(batch.characters)] if self.characters else []
+        words = self.highway(self.projection(torch.cat([batch.vectors, *spelling], dim=-1)))
         passage = self.contextual(embedding(batch.passage, words), batch.passage_mask)
         question = self.contextual(embedding(batch.question, words), batch.question_mask)
         flow = self.attention_flow(passage, question, batch.passage_mask, batch.question_mask)
@@ -72,7 +75,7 @@ class Output(nn.Module):
         self.from_flow = nn.Linear(8 * hidden, 2, bias=False)
         self.start = nn.Linear(2 * hidden, 1, bias=False)
         self.end = nn.Linear(2 * hidden, 1, bias=False)
-        self.pointer = AttentionPoint("pointer", ("start", "end"), "passage")
+        self.pointer = PointerPoint()
 
     def forward(self, flow: Tensor, modelled: Tensor, mask: Tensor) -> Tensor:
         start = self.start(self.dropout(modelled))

@@ -33,7 +33,7 @@ def decode(pointers: Array, offsets: Array, count: int = 1) -> Decoded:
     ends = sliding_window_view(np.pad(end[1:], (0, MAX_ANSWER_TOKENS - 1)), MAX_ANSWER_TOKENS)
     joint = start[1:, None] * ends  # [first token, extra tokens]
     spans, probabilities = [], []
-    for _ in range(min(count, np.count_nonzero(joint))):
+    for _ in range(min(count, int(np.count_nonzero(joint)))):
         first, extra = divmod(int(joint.argmax()), MAX_ANSWER_TOKENS)
         spans.append(Span(int(offsets[first, 0]), int(offsets[first + extra, 1])))
         probabilities.append(float(joint[first, extra]))

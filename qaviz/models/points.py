@@ -37,6 +37,11 @@ class AttentionPoint(nn.Module):
         return weights
 
 
+class PointerPoint(AttentionPoint):
+    def __init__(self) -> None:
+        super().__init__("pointer", ("start", "end"), "passage")
+
+
 class GatePoint(AttentionPoint):
     """A sigmoid gate, [heads, batch, passage, features], on what each token passes on."""
 

@@ -9,47 +9,66 @@ from torch import Tensor, nn
 from qaviz.data.arrays import Array
 from qaviz.exceptions import QavizError
 from qaviz.models.architectures import build_model
-from qaviz.models.batch import Batch
+from qaviz.models.batch import Batch, Batcher
 from qaviz.models.devices import has_fast_bf16
 from qaviz.training.recipe import Recipe
+from qaviz.training.schedule import Lesson
+from qaviz.training.team import Team
+
+
+class DivergedError(QavizError):
+    """The gradient is no longer a number."""
 
 
 class Learner:
-    def __init__(self, recipe: Recipe, vector_size: int, device: torch.device) -> None:
+    def __init__(self, recipe: Recipe, batcher: Batcher, team: Team) -> None:
         torch.manual_seed(recipe.seed)
-        self.recipe, self.device = recipe, device
-        model = build_model(recipe.architecture, vector_size, recipe.hidden, recipe.dropout)
-        self.average = copy.deepcopy(model).to(device).eval().requires_grad_(False)
-        self.model = model.to(device)
-        self.optimisers = _optimisers(model, recipe)
+        self.recipe, self._batcher, self._team = recipe, batcher, team
+        self.model = build_model(
+            recipe.architecture, batcher.vector_size, recipe.hidden, recipe.dropout, recipe.decoder
+        )
+        # Copied before the move, which is what lays an RNN's weights out for cuDNN.
+        self.average = copy.deepcopy(self.model).to(team.device).eval().requires_grad_(False)
+        self._synchronised = team.synchronised(self.model.to(team.device))
+        self.optimisers = _optimisers(self.model, recipe)
 
     def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=has_fast_bf16(self.device))
+        device = self._team.device
+        return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
 
-    def learn(self, batch: Batch, targets: Tensor, step: int, rate: float) -> float:
+    def learn(self, lesson: Lesson) -> float:
         """Take one step and return its loss."""
+        step, team = lesson.step, self._team
         # Seeded by step, so a resumed run draws the same dropout with no state to restore.
-        torch.manual_seed(self.recipe.seed * 1_000_003 + step)
-        batch = _drop_words(batch.to(self.device), self.recipe.word_dropout)
-        with self.autocast():
-            pointers = self.model(batch)
-        chosen = pointers.gather(2, targets.to(self.device)[..., None])
-        loss = -chosen.clamp(min=1e-30).log().sum() / len(targets)
+        torch.manual_seed((self.recipe.seed * 1_000_003 + step) * team.size + team.rank)
+        loss = self._summed_loss(lesson) * team.size / len(lesson.questions)
         self.model.zero_grad()
         loss.backward()
         if not nn.utils.clip_grad_norm_(self.model.parameters(), self.recipe.clip).isfinite():
-            raise QavizError(
+            raise DivergedError(
                 f"Training diverged at step {step + 1}; what was saved before it is intact. "
                 "Try a lower learning_rate."
             )
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = rate
+                group["lr"] = lesson.learning_rate
             optimiser.step()
         decay = min(self.recipe.average, step / (step + 10))
         for mean, weight in zip(self.average.parameters(), self.model.parameters(), strict=True):
             mean.lerp_(weight.detach(), 1 - decay)
-        return float(loss.detach())
+        return team.mean(loss)
+
+    def _summed_loss(self, lesson: Lesson) -> Tensor:
+        """The negative log-likelihood of this process's share of the lesson."""
+        team = self._team
+        # A process with no share still has to join in, so it takes a question that counts for 0.
+        has_share = team.rank < len(lesson.questions)
+        share = slice(team.rank, None, team.size) if has_share else slice(1)
+        batch = self._batcher.batch(lesson.questions[share], lesson.windows[share]).to(team.device)
+        with self.autocast():
+            pointers: Tensor = self._synchronised(_drop_words(batch, self.recipe.word_dropout))
+        targets = torch.tensor(lesson.targets[share], device=team.device)
+        return -pointers.gather(2, targets[..., None]).clamp(min=1e-30).log().sum() * has_share
 
     def state(self) -> dict[str, Array]:
         tensors = {f"model/{name}": value for name, value in self.model.state_dict().items()}
@@ -74,16 +93,19 @@ class Learner:
 
 
 def _optimisers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    """Muon for the weight matrices, and AdamW for vectors and character embeddings."""
+    decay = recipe.weight_decay
+    if recipe.optimiser == "adadelta":
+        return [torch.optim.Adadelta(model.parameters(), rho=0.9, eps=1e-6, weight_decay=decay)]
+    if recipe.optimiser == "adamw":
+        return [torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)]
+    # Muon is for weight matrices; AdamW takes the vectors and the embeddings.
     matrices: list[nn.Parameter] = []
     others: list[nn.Parameter] = []
     for name, parameter in model.named_parameters():
         is_matrix = parameter.ndim == 2 and min(parameter.shape) > 2 and "embedding" not in name
         (matrices if is_matrix else others).append(parameter)
     return [
-        torch.optim.Muon(
-            matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
-        ),
+        torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
     ]
 

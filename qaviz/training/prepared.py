@@ -75,21 +75,20 @@ class Prepared:
 
 
 def prepare(train: Sequence[Example], dev: Sequence[Example], vectors: WordVectors) -> Prepared:
-    """Tokenise both sets. Of SQuAD's dev articles, only the dev half is tuned on."""
-    dev = _usable([example for example in dev if example.title not in TEST_HALF], "dev")
     train = _usable(without_dev_articles(train, dev), "training")
-    train_corpus, dev_corpus = Corpus.encode(train), Corpus.encode(dev)
-    answers = _answer_tokens(train, train_corpus)
-    return Prepared(
-        TrainingSet(train_corpus, answers, _focus(train, train_corpus, answers)),
-        DevSet(
-            dev_corpus,
-            _answer_tokens(dev, dev_corpus),
-            list(dict.fromkeys(example.passage for example in dev)),
-            [[gold.text for gold in example.answers] for example in dev],
-        ),
-        vectors,
-    )
+    corpus = Corpus.encode(train)
+    answers = _answer_tokens(train, corpus)
+    training_set = TrainingSet(corpus, answers, _focus(train, corpus, answers))
+    return Prepared(training_set, prepare_dev(dev), vectors)
+
+
+def prepare_dev(dev: Sequence[Example]) -> DevSet:
+    """The questions to tune on. Those on articles of SQuAD's test half never are."""
+    dev = _usable([example for example in dev if example.title not in TEST_HALF], "dev")
+    corpus = Corpus.encode(dev)
+    passages = list(dict.fromkeys(example.passage for example in dev))
+    golds = [[gold.text for gold in example.answers] for example in dev]
+    return DevSet(corpus, _answer_tokens(dev, corpus), passages, golds)
 
 
 def without_dev_articles(train: Sequence[Example], dev: Sequence[Example]) -> list[Example]:
@@ -123,7 +122,7 @@ def _answer_tokens(examples: Sequence[Example], corpus: Corpus) -> Array:
         if span := next((gold.span for gold in example.answers if gold.span), None):
             offsets = corpus.passages.offsets_of(corpus.passage_of[row])
             first = min(int(offsets[:, 1].searchsorted(span.start, "right")), len(offsets) - 1)
-            answers[row] = first, max(first, offsets[:, 0].searchsorted(span.end) - 1)
+            answers[row] = first, max(first, int(offsets[:, 0].searchsorted(span.end)) - 1)
     return answers
 
 

@@ -15,6 +15,8 @@ LENGTH_BUCKET = 8  # tokens; batches are drawn from within a bucket, so little i
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    step: int
+    learning_rate: float
     questions: Array  # [batch]
     windows: Array  # [batch, 2], the passage tokens that are kept
     targets: Array  # [batch, 2], start and end positions; 0 is the no-answer slot
@@ -24,24 +26,28 @@ def steps_per_epoch(data: TrainingSet, recipe: Recipe) -> int:
     return math.ceil(len(data.corpus) / recipe.batch_size)
 
 
-def learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+def learning_rate(recipe: Recipe, step: int, per_epoch: int) -> float:
+    steps = per_epoch * recipe.epochs
+    decayed = recipe.learning_rate * recipe.decay ** (step // per_epoch // recipe.decay_epochs)
     rising = (step + 1) / max(1, recipe.warmup * steps)
     falling = (steps - step) / max(1, recipe.cooldown * steps)
-    return recipe.learning_rate * min(1, rising, falling)
+    return decayed * min(1, rising, falling)
 
 
 def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Lesson]:
     per_epoch = steps_per_epoch(data, recipe)
-    for epoch in range(first_step // per_epoch, len(recipe.windows)):
+    for epoch in range(first_step // per_epoch, recipe.epochs):
         random = np.random.default_rng([recipe.seed, epoch])
-        windows = crop(data, recipe.windows[epoch], random)
+        windows = crop(data, recipe.window(epoch), random)
         targets = np.where(data.answers < 0, 0, data.answers - windows[:, :1] + 1)
         # Noise in the second key keeps batches from being the same in every epoch.
         noisy_length = data.corpus.question_lengths + random.uniform(0, 4, len(windows))
         order = np.lexsort((noisy_length, np.diff(windows)[:, 0] // LENGTH_BUCKET))
         batches = np.split(order, range(recipe.batch_size, len(order), recipe.batch_size))
-        for index in random.permutation(per_epoch)[max(0, first_step - epoch * per_epoch) :]:
-            yield Lesson(batches[index], windows[batches[index]], targets[batches[index]])
+        for step, index in enumerate(random.permutation(per_epoch), epoch * per_epoch):
+            if step >= first_step:
+                rate, batch = learning_rate(recipe, step, per_epoch), batches[index]
+                yield Lesson(step, rate, batch, windows[batch], targets[batch])
 
 
 def crop(data: TrainingSet, size: int, random: np.random.Generator) -> Array:
@@ -51,7 +57,7 @@ def crop(data: TrainingSet, size: int, random: np.random.Generator) -> Array:
     sizes = np.minimum(np.maximum(size, last - first + 1), lengths)
     # Between these two starts, the window holds the focus or lies within it.
     low, high = np.sort([data.focus[:, 0], data.focus[:, 1] - sizes], axis=0)
-    starts = random.integers(low, high, endpoint=True)
+    starts: Array = np.asarray(random.integers(low, high, endpoint=True))
     starts = np.where(first < 0, starts, starts.clip(last + 1 - sizes, first))
     starts = starts.clip(0, lengths - sizes)
     return np.stack([starts, starts + sizes], axis=1)

@@ -1,14 +1,12 @@
 """Scoring a model on the dev set, and choosing when it abstains."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from torch import nn
 
 from qaviz.data.arrays import Array
-from qaviz.models.batch import Batcher
 from qaviz.models.decoding import decode
-from qaviz.models.inference import pointers_for
 from qaviz.scoring import score
 from qaviz.training.prepared import DevSet
 
@@ -24,11 +22,12 @@ class DevScores:
     untuned_f1: float
 
 
-def validate(model: nn.Module, dev: DevSet, batcher: Batcher) -> DevScores:
+def validate(answered: Iterable[tuple[int, Array]], dev: DevSet) -> DevScores:
+    """`answered` gives each question's number, and its start and end probabilities."""
     count = len(dev.corpus)
     nll, no_answer = np.zeros(count), np.zeros(count)
     answering = np.zeros((count, 2))  # exact match and F1 of the best span
-    for question, pointers in pointers_for(model, batcher):
+    for question, pointers in answered:
         passage = dev.corpus.passage_of[question]
         decoded = decode(pointers, dev.corpus.passages.offsets_of(passage))
         nll[question] = -np.log(pointers[[0, 1], dev.answers[question] + 1].clip(min=1e-30)).sum()

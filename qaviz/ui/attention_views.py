@@ -92,7 +92,7 @@ def attention_views(answers: Mapping[str, Answer], gold: Span | None) -> None:
     frame.note(
         f"{view.explanation} The orange box is the model's answer"
         + (", the dotted green one the gold answer. " if gold else ". ")
-        + "Hover for values; drag to zoom, and double-click to zoom out."
+        + "Hover for values. Drag to zoom in and see every label; double-click to zoom out."
         + (f" Not in {lacking}." if lacking else "")
     )
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 import qaviz
 from qaviz.analysis.failures import with_text
+from qaviz.analysis.lengths import word_counts
 from qaviz.analysis.runs import load_run
 from qaviz.data.datasets import dataset_path
 from qaviz.data.examples import Example
@@ -34,6 +35,10 @@ def readable_run(path: Path, dataset: str) -> pd.DataFrame:
     return _readable_run(_version(path), _version(source)) if source else run(path)[:0]
 
 
+def lengths(path: Path) -> dict[str, list[int]]:
+    return _lengths(_version(path))
+
+
 def answer(model: str, passage: str, question: str) -> Answer:
     return _answer(_version(find_model(model) / CONFIG_FILE), passage, question)
 
@@ -55,6 +60,11 @@ def _run(file: Version) -> pd.DataFrame:
 @st.cache_resource(max_entries=16, show_spinner=False)
 def _readable_run(run_file: Version, data_file: Version) -> pd.DataFrame:
     return with_text(_run(run_file), _examples(data_file))
+
+
+@st.cache_resource(max_entries=4, show_spinner="Counting words…")
+def _lengths(file: Version) -> dict[str, list[int]]:
+    return word_counts(read_examples(Path(file[0])))
 
 
 @st.cache_resource(max_entries=16, show_spinner="Loading the model…")

@@ -14,7 +14,12 @@ import streamlit as st
 from qaviz.exceptions import QavizError
 from qaviz.figures.markup import STYLE, block
 
-PAGES = {"Inspect": "app.py", "Errors": "pages/errors.py", "Compare": "pages/compare.py"}
+PAGES = {
+    "Inspect": "app.py",
+    "Errors": "pages/errors.py",
+    "Compare": "pages/compare.py",
+    "Training": "pages/training.py",
+}
 _PAGE_STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 1rem 2.5rem 4rem; max-width: 1700px; }
 [data-testid="stHeader"] { background: none; pointer-events: none; position: absolute; }

@@ -31,7 +31,8 @@ def reading_view(answers: Mapping[str, Answer]) -> None:
             shades = {model: heat.weights[word] for model, heat in heats.items()}
     peak = max(float(weights.max()) for weights in shades.values())
     outlined = word if source == "passage" else -1
-    for column, (model, weights) in zip(st.columns(len(shades)), shades.items(), strict=True):
+    columns = st.columns(len(shades), gap="large")
+    for column, (model, weights) in zip(columns, shades.items(), strict=True):
         passage = markup.shaded(answer.passage, heat.row_axis, weights, peak, outlined)
         column.html(markup.block("qa-headline", model) + passage)
     frame.note(f"{EXPLANATIONS[source]} The strongest is a weight of {peak:.3f}; hover for each.")

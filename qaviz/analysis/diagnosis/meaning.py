@@ -10,8 +10,7 @@ import numpy as np
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.analysis.diagnosis.words import Kind, Word, stem
 from qaviz.data.arrays import Array
-from qaviz.data.vectors import WordVectors
-from qaviz.locations import SHIPPED_VECTORS
+from qaviz.data.vectors import shipped_vectors
 
 RESPELLING_LENGTHS = range(5, 30)
 RESPELLING_RATIO = 0.8
@@ -82,7 +81,7 @@ def _directions(words: Sequence[Word]) -> Array:
 @lru_cache(maxsize=1 << 14)
 def _direction(text: str) -> Array:
     # An unknown word gets a hashed vector, which is close to no other.
-    vector = _vectors().lookup([text])[0] - _common_vector()
+    vector = shipped_vectors().lookup([text])[0] - _common_vector()
     direction: Array = vector / np.linalg.norm(vector)
     return direction
 
@@ -90,11 +89,6 @@ def _direction(text: str) -> Array:
 @cache
 def _common_vector() -> Array:
     """What frequent words share. Left in, it makes any two of them look related."""
-    vectors = _vectors()
+    vectors = shipped_vectors()
     mean: Array = vectors.lookup(vectors.words[:COMMON_WORDS]).mean(axis=0)
     return mean
-
-
-@cache
-def _vectors() -> WordVectors:
-    return WordVectors.load(SHIPPED_VECTORS)

@@ -1,0 +1,74 @@
+"""The RNN of R-Net and Match-LSTM: attention at each token depends on the previous state."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from qaviz.models.directional import DIRECTIONS, DirectionalCell, DirectionalLinear
+from qaviz.models.layers import SequenceDropout, masked_softmax, reorder, reversal
+from qaviz.models.points import AttentionPoint, GatePoint
+
+
+class AttentionRNN(nn.Module):
+    """[batch, passage, size] and [batch, question, size] to [batch, passage, 2 * hidden]."""
+
+    def __init__(
+        self, scorer: nn.Module, cell: DirectionalCell, dropout: float, gate: nn.Module | None
+    ) -> None:
+        super().__init__()
+        self.dropout = SequenceDropout(dropout)
+        self.scorer, self.gate, self.cell = scorer, gate, cell
+        self.attention = AttentionPoint("context_to_question", "passage", "question", DIRECTIONS)
+
+    def forward(
+        self, passage: Tensor, question: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> Tensor:
+        passage, question = self.dropout(passage), self.dropout(question)
+        backwards = reversal(passage_mask)
+        forwards = torch.arange(passage.shape[1], device=passage.device).expand_as(backwards)
+        positions = torch.stack([forwards, backwards]).split(1, dim=-1)  # [2, batch, 1] a step
+        # Time goes before the batch, so that each step reads one block: [2, passage, batch, size]
+        words = torch.stack([passage, reorder(passage, backwards)]).transpose(1, 2).contiguous()
+        scores, update = self.scorer(words, question), self.cell(words.dtype)
+        gate = self.gate(words) if self.gate else None
+
+        zeros = words.new_zeros(2, len(passage), self.cell.hidden)
+        state, outputs = (zeros, zeros), []
+        for step, word in enumerate(words.unbind(1)):
+            weights = masked_softmax(scores(step, state[0]), question_mask[:, None])
+            weights = self.attention(weights, positions[step])  # [2, batch, 1, question]
+            attended = (weights[:, :, 0].transpose(0, 1) @ question).transpose(0, 1)
+            joined = torch.cat([word, attended], dim=-1)
+            state = update(
+                joined * gate(step, attended, positions[step]) if gate else joined, state
+            )
+            outputs.append(state[0])
+        rightward, leftward = torch.stack(outputs, dim=2)
+        return torch.cat([rightward, reorder(leftward, backwards)], dim=-1)
+
+
+class InputGate(nn.Module):
+    """R-Net's gate on a word and what it attended to: sigmoid(W [word; attended])."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.from_word = DirectionalLinear(size, 2 * size)
+        self.from_attended = DirectionalLinear(size, 2 * size, bias=False)
+        self.point = GatePoint("question_gate", DIRECTIONS)
+        # Each half starts by gating the other, so their product, which shows a match, is there.
+        with torch.no_grad():
+            for direction in range(2):
+                self.from_attended.weights[direction][:size] += 3 * torch.eye(size)
+                self.from_word.weights[direction][size:] += 3 * torch.eye(size)
+
+    def forward(self, words: Tensor) -> Callable[[int, Tensor, Tensor], Tensor]:
+        from_word = self.from_word(words).unbind(1)
+        from_attended = self.from_attended.stacked(words.dtype)
+
+        def gate(step: int, attended: Tensor, position: Tensor) -> Tensor:
+            opening = torch.baddbmm(from_word[step], attended, from_attended).sigmoid()
+            seen: Tensor = self.point(opening[:, :, None], position)
+            return seen[:, :, 0]
+
+        return gate

@@ -1,0 +1,55 @@
+"""The processes that train one model together: one alone, or those that torchrun started."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, distributed, nn
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Team:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def is_leader(self) -> bool:
+        """Only the leader reads and writes the model's folder, so machines need share no disk."""
+        return self.rank == 0
+
+    def synchronised(self, model: nn.Module) -> nn.Module:
+        """`model`, with its gradients averaged over the team."""
+        return nn.parallel.DistributedDataParallel(model) if self.size > 1 else model
+
+    def mean(self, value: Tensor) -> float:
+        value = value.detach().clone()
+        if self.size > 1:
+            distributed.all_reduce(value)
+        return float(value) / self.size
+
+    def from_leader(self, value: T) -> T:
+        box: list[Any] = [value]
+        if self.size > 1:
+            distributed.broadcast_object_list(box)
+        shared: T = box[0]
+        return shared
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[Team]:
+    if not distributed.is_available() or not distributed.is_torchelastic_launched():
+        yield Team(device)
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(device, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

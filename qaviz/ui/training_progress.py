@@ -1,0 +1,50 @@
+"""Learning curves and sweep tables that follow a run in progress."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from statistics import fmean
+
+import streamlit as st
+
+from qaviz.data.history import History, Sweep
+from qaviz.figures.markup import block
+from qaviz.figures.training import curves
+from qaviz.ui import frame
+
+REFRESH_SECONDS = 10
+RECENT_STEPS = 100
+SCORE_COLUMNS = {"dev_f1": "Dev F1", "dev_exact": "Dev EM", "dev_nll": "Dev NLL"}
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> None:
+    histories = {}
+    for name, folder in models.items():
+        with frame.reporting_problems():
+            histories[name] = History.load(folder)
+    for name, history in histories.items():
+        if not history.is_finished:
+            recent = history.losses[-RECENT_STEPS:]
+            loss = f", train NLL {fmean(recent):.2f}" if recent else ""
+            frame.note(f"{name}: step {history.step:,} of {history.steps:,}{loss}")
+            st.progress(history.step / history.steps)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        frame.chart(curves(histories, "Dev F1", {"dev_f1": "solid"}), key="f1")
+        frame.note("After each epoch, at the best no-answer threshold for that epoch.")
+    with right:
+        dashes = {"dev_nll": "solid", "train_nll": "dot"}
+        frame.chart(curves(histories, "Negative log-likelihood", dashes), key="nll")
+        frame.note(
+            "Solid: dev, on whole passages. Dotted: training, with dropout. "
+            "It rises when the recipe moves from short crops to longer ones."
+        )
+    columns = {
+        key: st.column_config.NumberColumn(label, format="%.2f")
+        for key, label in SCORE_COLUMNS.items()
+    }
+    for name, folder in sweeps.items():
+        st.html(block("qa-headline", name))
+        with frame.reporting_problems():
+            rows = Sweep.load(folder).results(folder)
+            st.dataframe(rows, column_config=columns, hide_index=True, placeholder="")

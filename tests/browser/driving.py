@@ -1,0 +1,49 @@
+"""A real dashboard server, and Chromium to drive it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+CHROMIUM = os.environ.get("QAVIZ_CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+
+
+@contextmanager
+def dashboard(folder, **environment):
+    """`qaviz app`, started outside the checkout, with its data in `folder`. Gives its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    command = [sys.executable, "-m", "qaviz", "app", f"--server.port={port}", "--server.headless=1"]
+    folders = {"QAVIZ_DATA": str(folder), "QAVIZ_MODELS": str(folder / "models")}
+    with subprocess.Popen(command, cwd=folder, env=os.environ | folders | environment) as server:
+        try:
+            for _ in range(1200):
+                assert server.poll() is None, "the dashboard did not start"
+                with suppress(OSError), socket.create_connection(("localhost", port)):
+                    break
+                time.sleep(0.05)
+            yield f"http://localhost:{port}"
+        finally:
+            server.kill()
+
+
+def settle(page):
+    page.locator(".qa-brand").wait_for()
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+
+
+def paste(page, passage, question):
+    page.get_by_role("textbox", name="Passage").fill(passage)
+    page.get_by_role("textbox", name="Question").fill(question)
+    page.get_by_role("button", name="Answer", exact=True).click()
+
+
+def choose(page, label, option):
+    page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").click()
+    page.get_by_role("option", name=option).first.click()

@@ -1,0 +1,61 @@
+"""Texts and helpers that several test files use."""
+
+import json
+import subprocess
+import sys
+
+from qaviz.data.examples import Example, Gold, Span
+from qaviz.data.sentences import sentence_spans
+
+PASSAGE = (
+    "The lighthouse on Skarv Point was built in 1874 by the engineer Ingrid Halvorsen. "
+    "Its lamp first burned whale oil, and was converted to electricity in 1931. "
+    "The last keeper left the island in 1987."
+)
+QUESTION = "Who built the lighthouse on Skarv Point?"
+ANSWER = "Ingrid Halvorsen"
+
+
+def example(key, passage, question, answer=None, title="Test"):
+    start = passage.index(answer) if answer else 0
+    golds = (Gold(answer, Span(start, start + len(answer))),) if answer else ()
+    return Example(key, title, passage, question, golds)
+
+
+def one_sentence(examples):
+    """The same questions on one sentence each, so that training on them is quick."""
+    short = []
+    for e in examples:
+        gold = e.answers[0] if e.answers else None
+        near = [s for s in sentence_spans(e.passage) if not gold or s.overlaps(gold.span)]
+        text = e.passage[near[0].start : near[-1 if gold else 0].end]
+        short.append(example(e.id, text, e.question, gold and gold.text, e.title))
+    return short
+
+
+def squad_json(examples):
+    def record(e):
+        answers = [{"text": gold.text, "answer_start": gold.span.start} for gold in e.answers]
+        return {"id": e.id, "question": e.question, "answers": answers}
+
+    return {
+        "data": [
+            {"title": e.title, "paragraphs": [{"context": e.passage, "qas": [record(e)]}]}
+            for e in examples
+        ]
+    }
+
+
+def write_json(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))
+    return path
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
+
+
+def qaviz_command(*arguments, **options):
+    return python("-m", "qaviz", *arguments, **options)

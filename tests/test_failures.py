@@ -1,0 +1,59 @@
+import pytest
+from support import ANSWER, PASSAGE, QUESTION, example
+
+from qaviz import QavizError
+from qaviz.analysis.comparison import score_table
+from qaviz.analysis.failures import containing, errors_of, failures_in_run, with_text
+from qaviz.analysis.runs import load_run, make_run, save_run
+from qaviz.data.examples import occurrences
+from qaviz.readers.answer import Prediction
+
+ANSWERED = [
+    (example("right", PASSAGE, QUESTION, ANSWER, "Normans"), ANSWER),
+    (example("short", PASSAGE, QUESTION, ANSWER, "Normans"), "Ingrid"),
+    (example("year", PASSAGE, "Who built the lighthouse in 1774?", title="Oxygen"), ANSWER),
+    (example("silent", PASSAGE, "When did the last keeper leave?", "1987", "Oxygen"), ""),
+]
+EXAMPLES = {e.id: e for e, _ in ANSWERED}
+
+
+@pytest.fixture
+def run(tmp_path):
+    spans = [next(iter(occurrences(text, PASSAGE)), None) for _, text in ANSWERED]
+    predicted = [
+        (e, Prediction(span, 0.5)) for e, span in zip(EXAMPLES.values(), spans, strict=True)
+    ]
+    save_run(make_run(list(EXAMPLES.values()), reversed(predicted)), tmp_path / "run.parquet")
+    return load_run(tmp_path / "run.parquet")
+
+
+def test_a_run_holds_results_and_no_text(run):
+    assert list(run["id"]) == list(EXAMPLES)
+    assert list(run["category"]) == ["", "incomplete_span", "attention_confusion", "missed_answer"]
+    assert "Ingrid" not in run.to_csv() and "lighthouse" not in run.to_csv()
+    failures = failures_in_run(errors_of(run), EXAMPLES)
+    assert [failure.prediction for failure in failures] == ["Ingrid", ANSWER, ""]
+
+
+def test_filters(run):
+    assert list(errors_of(run, title="Oxygen", question_type="who", category="")["id"]) == ["year"]
+    assert list(containing(run, EXAMPLES, " KEEPER LEAVE? ")["id"]) == ["silent"]
+    assert containing(run, EXAMPLES, ".*").empty
+    assert containing(run[:0], EXAMPLES, "keeper").columns.equals(run.columns)
+
+
+def test_offsets_are_not_applied_to_another_passage(run):
+    edited = {"right": EXAMPLES["right"], "short": example("short", " " + PASSAGE, QUESTION)}
+    assert list(with_text(run, edited)["id"]) == ["right"]
+
+
+def test_scores_by_half(run):
+    table = score_table({"rnet": run}).set_index("part")
+    assert list(table["f1"]) == pytest.approx([100 * 5 / 12, 100 * 5 / 6, 0])
+    assert list(table["reported_f1"].fillna(0)) == [0, 58.39, 57.90]
+
+
+def test_a_damaged_run_is_named(tmp_path):
+    (tmp_path / "run.parquet").write_bytes(b"PAR1 cut")
+    with pytest.raises(QavizError, match=r"run\.parquet"):
+        load_run(tmp_path / "run.parquet")

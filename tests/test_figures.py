@@ -1,0 +1,90 @@
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import PASSAGE, QUESTION
+
+import qaviz
+from qaviz.data.examples import Span, occurrences
+from qaviz.data.sentences import sentence_spans
+from qaviz.figures import markup
+from qaviz.figures.attention import heatmaps, token_bars
+from qaviz.figures.token_axes import tick_labels
+from qaviz.readers.answer import TokenAxis
+
+
+class Read(HTMLParser):
+    """The tags of some HTML, and each character of its text with the classes around it."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.open, self.characters = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.open.append(dict(attributes).get("class", ""))
+
+    def handle_endtag(self, tag):
+        self.open.pop()
+
+    def handle_data(self, data):
+        self.characters += [(character, " ".join(self.open).split()) for character in data]
+
+
+@pytest.fixture(scope="module")
+def answers():
+    return {name: qaviz.load(name).answer(PASSAGE, QUESTION) for name in ("rnet", "bidaf")}
+
+
+@given(st.text("A. <b>&'\"😀", min_size=1, max_size=30), st.data())
+def test_marking_keeps_text_as_text(text, data):
+    edges = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True)
+    gold, predicted = (Span(*sorted(data.draw(edges))) for _ in range(2))
+    marks = {"gold": [gold], "predicted": [predicted]}
+    for html in (markup.marked(text, **marks), markup.folded(text, gold, **marks)):
+        page = Read(html)
+        shown = [(c, kinds) for c, kinds in page.characters if not {"gap", "qa-note"} & {*kinds}]
+        assert "b" not in page.tags
+        assert "".join(character for character, _ in shown) == text
+        for kind, [span] in marks.items():
+            marked = [
+                i for i, (_, kinds) in enumerate(shown) if kind in kinds and "far" not in kinds
+            ]
+            assert marked == list(range(span.start, span.end))
+
+
+def test_labels_stay_distinct_and_literal():
+    words = ["the", "<s>", "the", "1", "the", "x" * 30, "x" * 31]
+    labels = tick_labels(TokenAxis("passage", words, [None] * 7), range(7))
+    assert len(set(labels)) == 7
+    visible = [label.strip("\u200b\u2060") for label in labels]
+    assert visible[:5] == ["the", "&lt;s&gt;", "the", "1", "the"]
+
+
+def test_heatmaps_show_each_models_weights_on_one_scale(answers):
+    figure = heatmaps(answers, "context_to_question")
+    weights = [answer.attention["context_to_question"].weights for answer in answers.values()]
+    for trace, expected in zip(figure.data, weights, strict=True):
+        assert (trace.x[2], trace.y[0], trace.coloraxis) == ("lighthouse", "Who", "coloraxis")
+        np.testing.assert_array_equal(trace.z, expected.T)
+    assert figure.layout.coloraxis.cmax == max(each.max() for each in weights)
+    assert figure.layout.xaxis.domain[1] < figure.layout.xaxis2.domain[0]
+
+
+def test_a_zoom_keeps_words_weights_and_marks_together(answers):
+    rnet, gold = {"rnet": answers["rnet"]}, occurrences("whale oil", PASSAGE)[0]
+    figure = heatmaps(rnet, "self_matching", zoom=sentence_spans(PASSAGE)[1], gold=gold)
+    [trace], heat = figure.data, answers["rnet"].attention["self_matching"]
+    assert trace.y[:3] == ("[no answer]", "Its", "lamp")
+    np.testing.assert_array_equal(trace.z[2], heat.weights[heat.rows.index("lamp")])
+    [box] = [shape for shape in figure.layout.shapes if shape.yref == "y"]
+    assert trace.y[round(box.y0 + 0.5) : round(box.y1 + 0.5)] == ("whale", "oil")
+
+
+def test_pointer_bars_peak_at_the_answer(answers):
+    start, end, *_ = token_bars(answers, "pointer", "Probability").data
+    words = answers["rnet"].text.split()
+    assert [bars.x[np.argmax(bars.y)] for bars in (start, end)] == [words[0], words[-1]]

@@ -1,0 +1,138 @@
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ANSWER, PASSAGE, QUESTION, example
+
+import qaviz
+from qaviz import QavizError
+from qaviz.data.model_folder import load_config
+from qaviz.locations import TRAINED
+
+SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
+load = cache(qaviz.load)
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_an_answer_and_its_attention(model):
+    answer = load(model).answer(PASSAGE, QUESTION)
+    assert answer.text == PASSAGE[answer.start : answer.end]
+    assert answer.text.endswith(ANSWER)
+    assert answer.confidence > answer.runners_up[0].probability > 0
+    heat = answer.attention["context_to_question"]
+    assert heat.rows[:3] == ["[no answer]", "The", "lighthouse"]
+    assert heat.columns == ["Who", "built", "the", "lighthouse", "on", "Skarv", "Point", "?"]
+    assert heat.columns[heat.weights[heat.rows.index("built")].argmax()] == "built"
+    for heat in answer.attention.values():
+        np.testing.assert_allclose(heat.weights.sum(axis=1), 1, atol=1e-4)
+
+
+def test_each_model_records_its_own_points():
+    bidaf, rnet = (load(name).answer(PASSAGE, QUESTION).attention for name in ("bidaf", "rnet"))
+    assert bidaf.keys() == {"context_to_question", "question_to_context", "pointer"}
+    gates = {"question_gate", "self_matching_gate"}
+    assert (
+        rnet.keys()
+        == {"context_to_question", "self_matching", "question_pooling", "pointer"} | gates
+    )
+    rightward, leftward = rnet["context_to_question"].heads.values()
+    assert not np.allclose(rightward, leftward)
+    np.testing.assert_allclose(rnet["context_to_question"].weights, (rightward + leftward) / 2)
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_abstaining(model):
+    question = "Which football club won the cup?"
+    answer = load(model).answer(PASSAGE, question)
+    assert (answer.text, answer.start, answer.end) == ("", 0, 0)
+    assert answer.no_answer_probability > answer.threshold
+    forced = load(model).answer(PASSAGE, question, always_answer=True)
+    assert forced.text == answer.runners_up[0].text != ""
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_a_batch_gets_the_answers_that_single_questions_get(model, sample):
+    for asked, batched in load(model).predict(sample[::15]):
+        alone = load(model).answer(asked.passage, asked.question)
+        assert alone.span == batched.span
+        assert alone.no_answer_probability == pytest.approx(batched.no_answer_probability, abs=1e-4)
+
+
+def test_how_text_is_spaced_changes_only_offsets():
+    messy = "\ufeff  " + PASSAGE.replace(". ", ".\r\n").replace(" ", "\u00a0 ", 3) + "\n"
+    clean, other = (load("rnet").answer(text, QUESTION) for text in (PASSAGE, messy))
+    assert (other.text, other.confidence) == (clean.text, clean.confidence)
+    assert messy[other.start : other.end] == clean.text
+
+
+def test_threads_sharing_a_reader_see_only_their_own_text(sample):
+    def attention(asked):
+        return load("rnet").answer(asked.passage, asked.question).attention["self_matching"].weights
+
+    questions = sample[:48:8]
+    with ThreadPoolExecutor(6) as pool:
+        together = list(pool.map(attention, questions))
+    for asked, weights in zip(questions, together, strict=True):
+        np.testing.assert_allclose(weights, attention(asked), atol=1e-5)
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(SHIPPED), st.text(max_size=30), st.text(max_size=10))
+def test_any_text_gets_a_span_or_a_message(model, passage, question):
+    try:
+        answer = load(model).answer(passage, question, always_answer=True)
+    except QavizError as error:
+        assert str(error) in ("The passage is empty.", "The question is empty.")
+    else:
+        assert answer.text == passage[answer.start : answer.end] != ""
+        json.dumps(answer.to_json(), allow_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("passage", "question", "message"),
+    [
+        (" \n", "Who?", "The passage is empty"),
+        ("Gulls.", "\u200b", "The question is empty"),
+        ("word " * 2001, "Who?", "2,001 tokens, and the limit is 2,000"),
+        ("word " * 10**6, "Who?", "5,000,000 characters"),
+        ("Gulls.", "why " * 201, "The question has 201 tokens"),
+    ],
+    ids=["no passage", "no question", "long passage", "huge passage", "long question"],
+)
+def test_refusals(passage, question, message):
+    with pytest.raises(QavizError, match=message):
+        load("bidaf").answer(passage, question)
+    with pytest.raises(QavizError, match=f"Question 'q1': .*{message}"):
+        list(load("bidaf").predict([example("q1", passage, question)]))
+
+
+def test_the_ensemble_is_the_weighted_mean_of_its_members():
+    def pointers(model):
+        return load(model).answer(PASSAGE, QUESTION).attention["pointer"].weights
+
+    members = load_config(TRAINED / "ensemble").members
+    assert members.keys() == {"rnet", "bidaf"}
+    expected = sum(share * pointers(model) for model, share in members.items())
+    np.testing.assert_allclose(pointers("ensemble"), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("weights.safetensors", lambda content: content[:999], "Cannot read .*weights"),
+        ("config.json", lambda content: content[:20], "config.json is not valid JSON"),
+        ("config.json", lambda c: c.replace(b'"format": 1', b'"format": 9'), "a newer qaviz"),
+        ("config.json", lambda c: c.replace(b'"hidden": 75', b'"hidden": 9'), "does not fit"),
+        ("config.json", lambda c: c.replace(b'"threshold"', b'"cut"'), "Cannot read .*config"),
+    ],
+)
+def test_a_damaged_model_names_its_file(tmp_path, name, damage, message):
+    folder = shutil.copytree(TRAINED / "rnet", tmp_path / "copy")
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(QavizError, match=message):
+        qaviz.load(folder)

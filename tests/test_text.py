@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qaviz.analysis.question_types import question_type
+from qaviz.data.sentences import sentence_spans
+from qaviz.data.tokens import tokenise
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "Ingrid’s lamp (1874–1931).",
+            ["Ingrid", "'s", "lamp", "(", "1874", "–", "1931", ")", "."],
+        ),
+        ("\ufeff $3.5 million\r\n", ["$", "3.5", "million"]),
+        ("cafe\u0301 ﬁre", ["café", "fire"]),
+        ("oil.[4] Then", ["oil", ".", "[", "4", "]", "Then"]),
+        ("a\u200bb\ud83dc", ["a", "b", "c"]),
+        (" \t\n\u00a0", []),
+    ],
+)
+def test_tokens(text, words):
+    assert tokenise(text).words == words
+
+
+@given(st.text(max_size=60))
+def test_tokens_are_in_order_and_lose_no_letter(text):
+    tokens = tokenise(text)
+    edges = [edge for span in tokens.offsets for edge in span]
+    assert edges == sorted(edges)
+    assert all(tokens.words)
+    kept = "".join(text[start:end] for start, end in tokens.offsets)
+    assert [c for c in kept if c.isalnum()] == [c for c in text if c.isalnum()]
+
+
+def test_a_text_without_spaces_is_read_in_parts():
+    assert [len(word) for word in tokenise("x" * 250).words] == [100, 100, 50]
+
+
+def test_sentences():
+    text = "Dr. J. Berg paid 3.5 crowns, e.g. for oil.[2] “Why?” He left.\n\nthe end"
+    assert [span.of(text).strip() for span in sentence_spans(text)] == [
+        "Dr. J. Berg paid 3.5 crowns, e.g. for oil.[2]",
+        "“Why?”",
+        "He left.",
+        "the end",
+    ]
+
+
+@given(st.text("Aa. \n!”。", max_size=40))
+def test_sentences_cover_the_text(text):
+    assert "".join(span.of(text) for span in sentence_spans(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [
+        ("In what year did it open?", "when"),
+        ("How  many keepers were there?", "how many"),
+        ("How was it lit?", "how"),
+        ("The lamp was built by whom?", "who"),
+        ("What did the man who left say?", "what"),
+        ("Name the somewhat odd island.", "other"),
+    ],
+)
+def test_question_types(question, kind):
+    assert question_type(question) == kind
