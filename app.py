@@ -14,7 +14,7 @@ with frame.page("Inspect"):
         question_form(example)
         models = choose_models()
     answers = {}
-    with results, frame.reporting_problems():
+    with results:
         if example is None:
             explain_missing_example()
         elif answers := ask(models, example):

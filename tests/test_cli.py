@@ -100,7 +100,7 @@ def test_sweep(run, sample, tmp_path):
         ("ask bert Who? --passage passage.txt", "No model 'bert'"),
         ("ask bidaf Who? --passage absent.txt", "Cannot read absent.txt"),
         ("predict bidaf data.json -o ./data.json", "is an input of this command"),
-        ("predict bidaf data.json -o data.json/out", "not a writable folder"),
+        ("predict bidaf data.json -o data.json/out", "not a folder"),
         ("errors data.json guess.json -o guess.json", "is an input of this command"),
         ("evaluate guess.json data.json", "guess.json is not a SQuAD file"),
         ("download dev-v9", "Unknown data set"),

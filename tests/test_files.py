@@ -1,6 +1,7 @@
 import errno
 import gzip
 import json
+import os
 
 import pytest
 from support import ANSWER, PASSAGE, QUESTION, example, squad_json, write_json
@@ -23,6 +24,7 @@ def first_question(document):
         ("marked.json", lambda text: text.encode("utf-8-sig")),
         ("windows.json", lambda text: text.replace("\n", "\r\n").encode()),
         ("packed.json.gz", lambda text: gzip.compress(text.encode())),
+        ("table.json", lambda text: text.replace(": 64", ": 64.0").encode()),
         ("numbered.json", lambda text: text.replace('"7"', "7").encode()),
     ],
 )
@@ -41,7 +43,7 @@ def test_a_shifted_offset_is_repaired_and_reported(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda q: q.pop("question"), "has no 'question' text"),
+        (lambda q: q.pop("question"), "has no 'question' string"),
         (lambda q: q.pop("id"), "has no 'id'"),
         (lambda q: q.pop("answers"), "question '7' has no 'answers'"),
         (lambda q: q.update(id="8"), "uses the id '8' for 2 questions"),
@@ -106,6 +108,16 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(QavizError, match="No space left"):
         files.write_bytes(tmp_path / "kept", b"new")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"kept": b"old"}
+
+
+def test_writing_goes_through_links_and_pipes(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "target")
+    files.write_bytes(tmp_path / "link", b"new")
+    assert (tmp_path / "target").read_bytes() == b"new"
+    os.mkfifo(tmp_path / "pipe")
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        files.write_bytes(tmp_path / "pipe", b"new")
+        assert pipe.read() == b"new"
 
 
 def test_a_gzipped_file_in_the_data_folder_is_found(tmp_path):

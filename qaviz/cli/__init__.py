@@ -1,5 +1,6 @@
 """The `qaviz` command. Commands import what they need when they run, so `--help` is quick."""
 
+import io
 import logging
 import sys
 
@@ -35,6 +36,8 @@ for command in (
 
 def main() -> None:
     logging.basicConfig(format="Warning: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character of an answer.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="qaviz")
     except QavizError as error:

@@ -62,6 +62,6 @@ def check_output(output: Path, *inputs: Path) -> None:
         raise QavizError(f"{output} is a folder. Name a file to write.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise QavizError(f"{output} is an input of this command. Name another file to write.")
-    existing = next(parent for parent in output.resolve().parents if parent.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise QavizError(f"Cannot write {output}: {existing} is not a writable folder.")
+    nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):
+        raise QavizError(f"Cannot write {output}: {nearest} is read-only, or not a folder.")

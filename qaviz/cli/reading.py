@@ -57,7 +57,7 @@ def predict(
     always_answer: AlwaysAnswer = False,
     device: Device = "auto",
 ) -> None:
-    """Answer every question of a data file, as the official {id: text} file."""
+    """Answer a data file's questions, as an {id: text} file."""
     check_output(output, data)
     examples = read_examples(data)
     predicted = _predicted(qaviz.load(model, device), examples, always_answer)
@@ -67,7 +67,7 @@ def predict(
 
 
 def record(model: Model, device: Device = "auto") -> None:
-    """Store a model's results on SQuAD 2.0 dev and the sample, for Errors and Compare."""
+    """Store a model's results, for Errors and Compare."""
     from qaviz.analysis.runs import make_run, run_path, save_run
     from qaviz.data.datasets import DATASETS, dataset_path
     from qaviz.data.model_folder import find_model

@@ -15,7 +15,7 @@ from qaviz.files import write_json
 
 
 def models(as_json: AsJson = False) -> None:
-    """List the models, with their scores on SQuAD 2.0 dev and its two halves."""
+    """List the models, with their scores on SQuAD 2.0 dev."""
     from qaviz.analysis.comparison import METRICS, PARTS, part_of, run_scores
     from qaviz.analysis.runs import load_run, run_path
     from qaviz.data.datasets import DEV

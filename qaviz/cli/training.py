@@ -130,7 +130,7 @@ def ensemble(
     dev: DevFile = None,
     device: Device = "auto",
 ) -> None:
-    """Mix models, choosing their shares and the no-answer threshold on the dev half."""
+    """Mix models, with shares chosen on the dev half."""
     from qaviz.data.model_folder import EnsembleConfig, lasting_name, refuse_to_replace
     from qaviz.readers.ensemble import try_shares
     from qaviz.readers.loading import load_model

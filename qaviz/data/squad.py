@@ -85,7 +85,7 @@ def _example(record: Any, title: str, passage: str, place: str, moved: list[str]
     answers = []
     for answer in _field(record, "answers", list, place):
         text = _field(answer, "text", str, f"an answer to {place}")
-        stated = _field(answer, "answer_start", int, f"an answer to {place}")
+        stated = _offset(answer, f"an answer to {place}")
         if not text.strip():
             continue
         if stated >= 0 and passage.startswith(text, stated):
@@ -96,6 +96,14 @@ def _example(record: Any, title: str, passage: str, place: str, moved: list[str]
     return Example(key, title, passage, question, tuple(answers))
 
 
+def _offset(answer: dict[str, Any], place: str) -> int:
+    """Tables and annotation tools write 64 as 64.0 or "64"."""
+    try:
+        return int(answer["answer_start"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise QavizError(f"{place} has no 'answer_start' number.") from None
+
+
 def _nearest(text: str, passage: str, position: int) -> Span | None:
     spans = occurrences(text, passage)
     return min(spans, key=lambda span: abs(span.start - position), default=None)
@@ -104,6 +112,5 @@ def _nearest(text: str, passage: str, position: int) -> Span | None:
 def _field(record: Any, name: str, kind: type[T], place: str) -> T:
     value = record.get(name) if isinstance(record, dict) else None
     if not isinstance(value, kind):
-        expected = {"list": "list", "str": "text", "int": "number"}[kind.__name__]
-        raise QavizError(f"{place} has no '{name}' {expected}.")
+        raise QavizError(f"{place} has no '{name}' {'list' if kind is list else 'string'}.")
     return value

@@ -28,9 +28,11 @@ def category_bars(counts: Mapping[str, Mapping[str, int]], chosen: str = "") -> 
             orientation="h",
             y=[plain_name(name) for name in names],
             x=[by_category[name] for name in names],
-            customdata=names,
             marker_color=palette.series_colour(index),
             marker_opacity=[1 if chosen in ("", name) else 0.35 for name in names],
+            # With an opacity a bar, Plotly fails on a click unless these two are set.
+            selected={"marker": {"opacity": 1}},
+            unselected={"marker": {"opacity": 0.35}},
             texttemplate="%{x:,}",
             textposition="outside",
             cliponaxis=False,

@@ -7,9 +7,9 @@ import streamlit as st
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.data.examples import Example, Span
 from qaviz.data.model_folder import model_folders
+from qaviz.exceptions import QavizError
 from qaviz.figures import cards, markup
 from qaviz.readers.answer import Answer
-from qaviz.readers.limits import check_text
 from qaviz.scoring import score
 from qaviz.ui import caches, frame, url
 
@@ -29,12 +29,15 @@ def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
     """A model that cannot be loaded says so, and the others still answer."""
     if not models:
         frame.notice("Choose at least one model.")
-    check_text(example.passage, "passage")
-    check_text(example.question, "question")
-    answers = {}
-    for model in models:
-        with frame.reporting_problems():
-            answers[model] = caches.answer(model, example.passage, example.question)
+    answers, problems = {}, []
+    with st.spinner("Reading…"):
+        for model in models:
+            try:
+                answers[model] = caches.answer(model, example.passage, example.question)
+            except QavizError as error:
+                problems.append(str(error))
+    for problem in dict.fromkeys(problems):
+        frame.problem(problem)
     return answers
 
 

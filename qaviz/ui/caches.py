@@ -67,7 +67,7 @@ def _lengths(file: Version) -> dict[str, list[int]]:
     return word_counts(read_examples(Path(file[0])))
 
 
-@st.cache_resource(max_entries=16, show_spinner="Loading the model…")
+@st.cache_resource(max_entries=16, show_spinner=False)
 def _reader(config: Version) -> Reader:
     return qaviz.load(Path(config[0]).parent)
 

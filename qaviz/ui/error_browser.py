@@ -29,16 +29,14 @@ def choose_category(model: str, errors: pd.DataFrame) -> str:
     counts = category_counts(errors)
     labels = {"": "All"} | {name: plain_name(name) for name in CATEGORIES}
     category = url.select("Category", "category", labels, resets=TO_FIRST_PAGE)
-    # A new key for each choice, so that the chart never holds a stale selection.
-    key = f"category_bars_{category}"
 
     def follow_click() -> None:
-        if points := st.session_state[key].selection.points:
+        if points := st.session_state.category_bars.selection.points:
             clicked = list(CATEGORIES)[points[0]["point_index"]]
             url.set_value("category", "" if clicked == category else clicked, TO_FIRST_PAGE)
 
     figure = category_bars({model: counts}, category)
-    frame.chart(figure, key=key, on_select=follow_click, selection_mode="points")
+    frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
     frame.note(CATEGORIES.get(category, "Click a bar to read that category's errors."))
     return category
 

@@ -48,7 +48,11 @@ def reporting_problems() -> Iterator[None]:
     try:
         yield
     except QavizError as error:
-        st.html(block("qa-notice problem", str(error)))
+        problem(str(error))
+
+
+def problem(text: str) -> None:
+    st.html(block("qa-notice problem", text))
 
 
 def notice(text: str) -> None:

@@ -1,4 +1,4 @@
-"""A real dashboard server, and Chromium to drive it."""
+"""A real dashboard server, and Chromium to drive it. The speed benchmark uses these too."""
 
 import os
 import shutil
@@ -6,7 +6,11 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import Page
 
 CHROMIUM = os.environ.get("QAVIZ_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -15,13 +19,14 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @contextmanager
-def dashboard(folder, **environment):
+def dashboard(folder: Path, **environment: str) -> Iterator[str]:
     """`qaviz app`, started outside the checkout, with its data in `folder`. Gives its URL."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     command = [sys.executable, "-m", "qaviz", "app", f"--server.port={port}", "--server.headless=1"]
     folders = {"QAVIZ_DATA": str(folder), "QAVIZ_MODELS": str(folder / "models")}
-    with subprocess.Popen(command, cwd=folder, env=os.environ | folders | environment) as server:
+    variables = os.environ | folders | environment
+    with subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL) as server:
         try:
             for _ in range(1200):
                 assert server.poll() is None, "the dashboard did not start"
@@ -33,17 +38,17 @@ def dashboard(folder, **environment):
             server.kill()
 
 
-def settle(page):
+def settle(page: Page) -> None:
     page.locator(".qa-brand").wait_for()
     page.locator("[data-test-script-state=notRunning]").wait_for()
 
 
-def paste(page, passage, question):
+def paste(page: Page, passage: str, question: str) -> None:
     page.get_by_role("textbox", name="Passage").fill(passage)
     page.get_by_role("textbox", name="Question").fill(question)
     page.get_by_role("button", name="Answer", exact=True).click()
 
 
-def choose(page, label, option):
+def choose(page: Page, label: str, option: str) -> None:
     page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").click()
     page.get_by_role("option", name=option).first.click()

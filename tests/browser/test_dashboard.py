@@ -48,17 +48,19 @@ def browser():
 def visit(browser):
     """Opens tabs, and afterwards checks that none crashed or asked another host for anything."""
     context, hosts = browser.new_context(viewport={"width": 1440, "height": 1300}), set()
+    crashes = []
     context.set_default_timeout(PATIENCE)
     context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
 
     def open_tab(address):
         page = context.new_page()
+        page.on("pageerror", lambda error: crashes.append(error))
         page.goto(address)
         settle(page)
         return page
 
     yield open_tab
-    crashes = [
+    crashes += [
         text for p in context.pages for text in p.get_by_test_id("stException").all_inner_texts()
     ]
     context.close()

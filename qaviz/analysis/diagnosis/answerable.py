@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qaviz.analysis.diagnosis.meaning import CLOSE, Link, closest_link
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
-from qaviz.analysis.diagnosis.quoting import MAX_LISTED, listing, marks, quote
+from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
 from qaviz.data.examples import Span
@@ -83,7 +83,7 @@ def _plain_statement(question: Question, match: Match) -> Finding | None:
     echoes = question.echoes(match.sentence.words)
     if not echoes:
         return None
-    lead_in = ", including" if len(match.shared) > MAX_LISTED else ":"
+    lead_in = ", including" if len(match.shared) > len(marks(echoes)) else ":"
     evidence = f"The gold answer's sentence has {match.tally}{lead_in} {listing(echoes)}."
     return Finding("missed_answer", evidence, marks(echoes), _asked_marks(question, echoes))
 
