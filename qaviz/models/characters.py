@@ -37,4 +37,4 @@ class CharacterBiGRU(nn.Module):
         lengths = (characters > 0).sum(dim=1).cpu()
         packed = pack_padded_sequence(characters.T, lengths, enforce_sorted=False)
         _, final = self.gru(PackedSequence(lowered(self.embedding(packed.data)), *packed[1:]))
-        return torch.cat([final[0], final[1]], dim=-1)
+        return torch.cat(lowered(final).unbind(), dim=-1)

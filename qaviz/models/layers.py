@@ -14,7 +14,7 @@ def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
 
 
 def lowered(features: Tensor) -> Tensor:
-    """`features` at autocast's precision, which it does not apply to a GRU's input on a CPU."""
+    """`features` at autocast's precision. PyTorch's RNNs do not all take it up or keep to it."""
     device = features.device.type
     if torch.is_autocast_enabled(device):
         return features.to(torch.get_autocast_dtype(device))
@@ -61,7 +61,7 @@ class BiRNN(nn.Module):
         backwards = reversal(mask)
         rightward, _ = self.rightward(sequence)
         leftward, _ = self.leftward(reorder(sequence, backwards))
-        return torch.cat([rightward, reorder(leftward, backwards)], dim=-1)
+        return torch.cat([lowered(rightward), reorder(lowered(leftward), backwards)], dim=-1)
 
 
 class StackedBiRNN(nn.Module):
