@@ -44,7 +44,7 @@ def test_marking_keeps_text_as_text(text, data):
     edges = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True)
     gold, predicted = (Span(*sorted(data.draw(edges))) for _ in range(2))
     marks = {"gold": [gold], "predicted": [predicted]}
-    for html in (markup.marked(text, **marks), markup.folded(text, gold, **marks)):
+    for html in (markup.marked(text, **marks), markup.folded(text, **marks)):
         page = Read(html)
         shown = [(c, kinds) for c, kinds in page.characters if not {"gap", "qa-note"} & {*kinds}]
         assert "b" not in page.tags

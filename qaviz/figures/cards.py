@@ -20,11 +20,12 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> 
         f"{_shortened(candidate.text)} ({_percent(candidate.probability)})"
         for candidate in answer.runners_up[:RUNNERS_UP]
     )
+    declined = None if answer.span else answer.candidates[0].span
     abstains = f"{_percent(answer.no_answer_probability)} (abstains above {answer.threshold:.0%})"
     return (
         block("qa-note", model)
         + block("qa-headline qa-answer", answer.text or "No answer")
-        + folded(answer.passage, answer.candidates[0].span, predicted=[answer.span], gold=[gold])
+        + folded(answer.passage, predicted=[answer.span], declined=[declined], gold=[gold])
         + facts(
             {
                 "Confidence": _percent(answer.confidence) if answer.span else "",
@@ -59,8 +60,8 @@ def failure_card(failure: Failure) -> str:
 
 
 def category_name(diagnosis: Diagnosis) -> str:
-    subtype = f" ({diagnosis.subtype.replace('_', ' ')})" if diagnosis.subtype else ""
-    return plain_name(diagnosis.category) + subtype
+    subtype = diagnosis.subtype.replace("look_", "look-").replace("_", " ")
+    return plain_name(diagnosis.category) + (f" ({subtype})" if subtype else "")
 
 
 def _percent(probability: float) -> str:

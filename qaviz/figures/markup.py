@@ -16,6 +16,7 @@ STYLE = f"""<style>
 .qa-folded summary {{ cursor: pointer; }}
 .qa-text mark, .qa-key mark {{ color: inherit; background: none; padding: 1px 0; }}
 mark.predicted.predicted {{ background: {palette.PREDICTED}59; }}
+mark.declined {{ outline: 1.5px dashed {palette.PREDICTED}; }}
 mark.gold {{ border-bottom: 3px solid {palette.GOLD}; }}
 mark.evidence {{ font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px; }}
 mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
@@ -34,7 +35,12 @@ mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
 .qa-notice.problem {{ background: {palette.PREDICTED}30; }}
 </style>"""
 
-MARK_NAMES = {"predicted": "predicted answer", "gold": "gold answer", "evidence": "evidence"}
+MARK_NAMES = {
+    "predicted": "predicted answer",
+    "declined": "best span, not given",
+    "gold": "gold answer",
+    "evidence": "evidence",
+}
 
 
 def block(css_class: str, text: str) -> str:
@@ -56,9 +62,9 @@ def marked(text: str, css_class: str = "", **marks: Sequence[Span | None]) -> st
     return f'<div class="qa-text {css_class}">{_marked(text, Span(0, len(text)), marks)}</div>'
 
 
-def folded(text: str, about: Span, **marks: Sequence[Span | None]) -> str:
-    """Like `marked`, but sentences away from the marks and from `about` show only on request."""
-    kept = [about, *(span for spans in marks.values() for span in spans if span)]
+def folded(text: str, **marks: Sequence[Span | None]) -> str:
+    """Like `marked`, but sentences away from the marks show only on request."""
+    kept = [span for spans in marks.values() for span in spans if span]
     parts, is_folded = [], False
     for near, group in groupby(sentence_spans(text), lambda s: any(map(s.overlaps, kept))):
         sentences = list(group)

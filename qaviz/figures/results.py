@@ -41,7 +41,7 @@ def category_bars(counts: Mapping[str, Mapping[str, int]], chosen: str = "") -> 
         for index, (model, by_category) in enumerate(counts.items())
     ]
     layout = {
-        "height": 80 + len(names) * (14 + 18 * len(counts)),
+        "height": 80 + len(names) * (18 + 13 * len(counts)),
         "margin": MARGIN | {"r": 45},
         "xaxis": {"title": "Wrong answers", "fixedrange": True, "rangemode": "nonnegative"},
         "yaxis": {"autorange": "reversed", "fixedrange": True},

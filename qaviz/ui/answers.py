@@ -49,7 +49,8 @@ def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
             card = cards.answer_card(model, answers[model], gold, _verdict(answers[model], example))
             column.container(border=True, height="stretch").html(card)
     with st.container(horizontal=True):
-        st.html(markup.key(["predicted", "gold"] if gold else ["predicted"]), width="content")
+        kinds = dict.fromkeys("predicted" if a.span else "declined" for a in answers.values())
+        st.html(markup.key([*kinds, "gold"] if gold else kinds), width="content")
         if example.labelled:
             frame.note(f"Gold: {cards.gold_text(example)}")
 

@@ -54,7 +54,7 @@ def list_failures(model: str, errors: pd.DataFrame, examples: Mapping[str, Examp
             beyond = not 1 <= target <= pages
             st.button(label, disabled=beyond, on_click=url.set_value, args=("page", str(target)))
         frame.note(f"{first + 1:,} to {min(first + PAGE_SIZE, len(errors)):,} of {len(errors):,}")
-        st.html(markup.key(markup.MARK_NAMES), width="content")
+        st.html(markup.key(["predicted", "gold", "evidence"]), width="content")
     for failure in failures_in_run(errors[first : first + PAGE_SIZE], examples):
         with st.container(border=True):
             st.html(failure_card(failure))
