@@ -64,7 +64,9 @@ def heatmaps(
         outlines += answer_outlines(answer, gold, y_axis, ys, panels.axis("y", panel))
         y_layout = axis_layout(y_title, vertical=True)
         panels.add(panel, [trace], axis_layout(x_title), y_layout, outlines)
-    scale = [[0, palette.heat(0.03)], [1, palette.heat(1)]]
+    # Spread over a whole passage, most weights are small: a square-root scale keeps them visible.
+    power = 1 if turned else 2
+    scale = [[(stop / 10) ** power, palette.heat(max(0.03, stop / 10))] for stop in range(11)]
     bar = {"title": {"text": "Weight"}, "thickness": 12, "y": 1, "yanchor": "top"}
     bar |= {"lenmode": "pixels", "len": min(height, 300)}
     return panels.figure(coloraxis={"cmin": 0, "cmax": peak, "colorscale": scale, "colorbar": bar})

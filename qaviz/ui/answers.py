@@ -14,7 +14,6 @@ from qaviz.scoring import score
 from qaviz.ui import caches, frame, url
 
 DEFAULT_MODELS = ("rnet", "bidaf")
-CARDS_IN_A_ROW = 2
 
 
 def choose_models() -> list[str]:
@@ -43,8 +42,10 @@ def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
 
 def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
     gold, models = gold_span(example), list(answers)
-    for first in range(0, len(models), CARDS_IN_A_ROW):
-        columns = st.columns(min(CARDS_IN_A_ROW, len(models)))
+    st.html(markup.block("qa-headline", example.question))
+    in_a_row = 2 if len(models) == 4 else min(3, len(models))
+    for first in range(0, len(models), in_a_row):
+        columns = st.columns(in_a_row)
         for column, model in zip(columns, models[first:], strict=False):
             card = cards.answer_card(model, answers[model], gold, _verdict(answers[model], example))
             column.container(border=True, height="stretch").html(card)

@@ -15,6 +15,7 @@ from qaviz.ui.reading_view import reading_view
 
 READING = "reading"
 CONTROL_WIDTH = 380
+READABLE_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ VIEWS = {
     "self_matching": View(
         "Self-matching",
         "Each row is a passage word, and shows where in the passage it looks. "
-        "A row sums to 1 over the whole passage.",
+        "A row sums to 1 over the whole passage. Colour follows the square root of the weight.",
     ),
     READING: View("Reading view", ""),
     "pointer": View(
@@ -79,7 +80,9 @@ def attention_views(answers: Mapping[str, Answer], gold: Span | None) -> None:
     with st.container(horizontal=True):
         if sources == ["passage", "passage"]:
             zoom = _choose_zoom("Words that attend", "zoom", answers, "answer")
-            column_zoom = _choose_zoom("Words attended to", "attended", answers, "all")
+            fits = len(first.attention[name].columns) <= READABLE_COLUMNS
+            default = "all" if fits else "answer"
+            column_zoom = _choose_zoom("Words attended to", "attended", answers, default)
         elif "passage" in sources:
             zoom = _choose_zoom("Zoom", "zoom", answers, "all" if view.bar_title else "answer")
         head = _choose_head(shown, name)
