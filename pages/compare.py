@@ -20,7 +20,7 @@ with frame.page("Compare"):
     for model in models:
         with frame.reporting_problems():
             runs[model] = caches.run(recorded[model])
-    note_unrecorded(dataset)
+    note_unrecorded(recorded)
     if not runs:
         frame.notice("Choose at least one model.")
         st.stop()

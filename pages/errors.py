@@ -46,7 +46,7 @@ with frame.page("Errors"):
     with overview:
         category = choose_category(model, errors)
         frame.note(f"In all, {len(errors_of(run)):,} of {len(run):,} answers are not exact.")
-        note_unrecorded(dataset)
+        note_unrecorded(runs)
     if not readable.empty:
         with failures:
             list_failures(model, errors_of(matching, category=category), examples)

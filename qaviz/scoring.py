@@ -49,9 +49,6 @@ def summarise(
 
 
 def evaluate(examples: Sequence[Example], predictions: Mapping[str, str]) -> dict[str, float]:
-    scores = [
-        score(predictions.get(example.id), [gold.text for gold in example.answers])
-        for example in examples
-    ]
+    scores = [score(predictions.get(example.id), example.gold_texts) for example in examples]
     answerable = [bool(example.answers) for example in examples]
     return summarise([exact for exact, _ in scores], [f1 for _, f1 in scores], answerable)

@@ -6,7 +6,9 @@ import sys
 
 from qaviz.data.examples import Example, Gold, Span
 from qaviz.data.sentences import sentence_spans
+from qaviz.locations import TRAINED
 
+SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
 PASSAGE = (
     "The lighthouse on Skarv Point was built in 1874 by the engineer Ingrid Halvorsen. "
     "Its lamp first burned whale oil, and was converted to electricity in 1931. "

@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ANSWER, PASSAGE, QUESTION, example
+from support import ANSWER, PASSAGE, QUESTION, SHIPPED, example
 
 import qaviz
 from qaviz import QavizError
 from qaviz.data.model_folder import load_config
 from qaviz.locations import TRAINED
 
-SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
 load = cache(qaviz.load)
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from support import SHIPPED
 
 import qaviz
 from qaviz.analysis.comparison import REPORTED, part_of, run_scores
@@ -12,8 +13,6 @@ from qaviz.data.examples import Span
 from qaviz.data.squad import read_examples
 from qaviz.locations import ROOT, TRAINED
 from qaviz.readers.answer import Prediction
-
-SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
 
 
 def shipped_run(model, dataset="dev-v2.0"):

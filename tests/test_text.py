@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from qaviz.analysis.question_types import question_type
 from qaviz.data.sentences import sentence_spans
-from qaviz.data.tokens import tokenise
+from qaviz.data.tokens import has_tokens, tokenise
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,7 @@ def test_tokens_are_in_order_and_lose_no_letter(text):
     edges = [edge for span in tokens.offsets for edge in span]
     assert edges == sorted(edges)
     assert all(tokens.words)
+    assert has_tokens(text) == bool(tokens.words)
     kept = "".join(text[start:end] for start, end in tokens.offsets)
     assert [c for c in kept if c.isalnum()] == [c for c in text if c.isalnum()]
 

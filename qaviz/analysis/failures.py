@@ -31,7 +31,7 @@ class Failure:
             "evidence": self.diagnosis.evidence,
             "question": self.example.question,
             "prediction": self.prediction,
-            "gold": list(dict.fromkeys(gold.text for gold in self.example.answers)),
+            "gold": self.example.gold_texts,
         }
 
 
@@ -40,7 +40,7 @@ def failures_in_file(examples: Sequence[Example], texts: Mapping[str, str]) -> I
         text = texts.get(example.id)
         if text is None:
             yield Failure(example, "", NO_PREDICTION)
-        elif not score(text, [gold.text for gold in example.answers])[0]:
+        elif not score(text, example.gold_texts)[0]:
             yield Failure(example, text, diagnose(example, text))
 
 

@@ -70,7 +70,7 @@ def passage_checksum(passage: str) -> int:
 
 def _row(example: Example, prediction: Prediction) -> dict[str, Any]:
     text = prediction.text_in(example.passage)
-    exact, f1 = score(text, [gold.text for gold in example.answers])
+    exact, f1 = score(text, example.gold_texts)
     diagnosis = None if exact else diagnose(example, text, prediction.span)
     span = prediction.span or Span(0, 0)
     return {

@@ -36,6 +36,11 @@ class Example:
     answers: tuple[Gold, ...] = ()
     labelled: bool = True
 
+    @property
+    def gold_texts(self) -> list[str]:
+        """The distinct gold answers, in order."""
+        return list(dict.fromkeys(gold.text for gold in self.answers))
+
 
 def occurrences(text: str, passage: str) -> list[Span]:
     """Every place where `text` stands in `passage`."""

@@ -38,6 +38,10 @@ def tokenise(text: str) -> Tokens:
     return Tokens(words, offsets)
 
 
+def has_tokens(text: str) -> bool:
+    return _CHUNK.search(text) is not None
+
+
 @lru_cache(maxsize=200_000)
 def _split(chunk: str) -> tuple[tuple[str, int], ...]:
     # The zone frees the strings that spaCy would keep for good; it is not thread-safe.

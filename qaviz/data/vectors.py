@@ -14,6 +14,7 @@ from qaviz.locations import SHIPPED_VECTORS, VECTORS_FILE
 
 FORMAT = 1
 LEVELS = 16
+UNKNOWN_RANGE = 1.275  # an unknown word's values are uniform from minus this to this
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def find_vectors(fingerprint: str, folder: Path) -> WordVectors:
 def _hashed_vector(word: str, size: int) -> Array:
     # A hash, unlike a seeded generator, cannot change between library releases.
     noise = np.frombuffer(hashlib.shake_128(word.encode()).digest(size), np.uint8)
-    return (noise.astype(np.float32) - 127.5) / 100
+    return (noise.astype(np.float32) - 127.5) / (127.5 / UNKNOWN_RANGE)
 
 
 def _nearest_level(values: Array, levels: Array) -> Array:

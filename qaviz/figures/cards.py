@@ -12,7 +12,7 @@ MAX_RUNNER_UP = 40
 
 
 def gold_text(example: Example) -> str:
-    return "  |  ".join(dict.fromkeys(gold.text for gold in example.answers)) or "No answer"
+    return "  |  ".join(example.gold_texts) or "No answer"
 
 
 def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> str:

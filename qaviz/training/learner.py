@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from qaviz.data.arrays import Array
+from qaviz.data.vectors import UNKNOWN_RANGE
 from qaviz.exceptions import QavizError
 from qaviz.models.architectures import build_model
 from qaviz.models.batch import Batch, Batcher
@@ -115,5 +116,5 @@ def _drop_words(batch: Batch, share: float) -> Batch:
     dropped = torch.rand(len(batch.vectors), device=batch.vectors.device) < share
     dropped[0] = False  # the no-answer slot
     vectors = batch.vectors.clone()
-    vectors[dropped] = vectors[dropped].uniform_(-1.275, 1.275)
+    vectors[dropped] = vectors[dropped].uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
     return replace(batch, vectors=vectors)

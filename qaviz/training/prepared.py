@@ -14,7 +14,7 @@ from qaviz.data.corpus import Corpus
 from qaviz.data.examples import Example
 from qaviz.data.halves import DEV_HALF, TEST_HALF
 from qaviz.data.sentences import sentence_spans
-from qaviz.data.tokens import tokenise
+from qaviz.data.tokens import has_tokens
 from qaviz.data.vectors import WordVectors, find_vectors, keep_vectors
 from qaviz.exceptions import QavizError
 
@@ -87,7 +87,7 @@ def prepare_dev(dev: Sequence[Example]) -> DevSet:
     dev = _usable([example for example in dev if example.title not in TEST_HALF], "dev")
     corpus = Corpus.encode(dev)
     passages = list(dict.fromkeys(example.passage for example in dev))
-    golds = [[gold.text for gold in example.answers] for example in dev]
+    golds = [example.gold_texts for example in dev]
     return DevSet(corpus, _answer_tokens(dev, corpus), passages, golds)
 
 
@@ -101,12 +101,11 @@ def without_dev_articles(train: Sequence[Example], dev: Sequence[Example]) -> li
 
 
 def _usable(examples: Sequence[Example], role: str) -> list[Example]:
-    has_words = {text: bool(tokenise(text).words) for text in {e.passage for e in examples}}
     kept = [
         example
         for example in examples
-        if has_words[example.passage]
-        and tokenise(example.question).words
+        if has_tokens(example.passage)
+        and has_tokens(example.question)
         and (not example.answers or any(gold.span for gold in example.answers))
     ]
     if dropped := len(examples) - len(kept):

@@ -33,7 +33,7 @@ def plan_sweep(recipe: str, changes: dict[str, Any], grid: dict[str, Any]) -> Sw
 def run_sweep(
     sweep: Sweep, data: Prepared, folder: Path, team: Team, on_trial: Callable[[Path], OnStep]
 ) -> Sweep:
-    """Finished trials cost nothing, an unfinished one resumes, and one that diverges is noted."""
+    """Finished trials are kept, an unfinished one resumes, and one that diverges is noted."""
     if team.is_leader:
         if (folder / SWEEP_FILE).exists():
             planned, sweep = sweep, Sweep.load(folder)

@@ -59,7 +59,7 @@ def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
 def _verdict(answer: Answer, example: Example) -> str:
     if not example.labelled:
         return ""
-    if score(answer.text, [gold.text for gold in example.answers])[0]:
+    if score(answer.text, example.gold_texts)[0]:
         return "Right"
     diagnosis = diagnose(example, answer.text, answer.span)
     return f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}"

@@ -26,8 +26,8 @@ def recorded_runs(dataset: str) -> dict[str, Path]:
     return recorded
 
 
-def note_unrecorded(dataset: str) -> None:
-    for name in sorted(model_folders().keys() - recorded_runs(dataset).keys()):
+def note_unrecorded(recorded: dict[str, Path]) -> None:
+    for name in sorted(model_folders().keys() - recorded.keys()):
         frame.note(f"{name} has no results on these questions yet. Run: qaviz record {name}")
 
 

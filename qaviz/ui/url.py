@@ -31,16 +31,10 @@ def select(
     return _choose(st.selectbox, label, name, options, default, resets, style)
 
 
-def segments(
-    label: str,
-    name: str,
-    options: Mapping[str, str],
-    default: str | None = None,
-    resets: Sequence[str] = (),
-) -> str:
+def segments(label: str, name: str, options: Mapping[str, str], default: str | None = None) -> str:
     """A row of buttons. Their labels are Markdown, so they must be our own words."""
     style = {"label_visibility": "collapsed"}
-    return _choose(st.segmented_control, label, name, options, default, resets, style)
+    return _choose(st.segmented_control, label, name, options, default, (), style)
 
 
 def multiselect(label: str, name: str, options: Sequence[str], default: Sequence[str]) -> list[str]:
