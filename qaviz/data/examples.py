@@ -50,3 +50,11 @@ def occurrences(text: str, passage: str) -> list[Span]:
         spans.append(Span(start, start + len(text)))
         start = passage.find(text, start + 1)
     return spans
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `text` in place of `span`. An empty span inserts, and an empty text deletes."""
+
+    span: Span
+    text: str
