@@ -59,7 +59,7 @@ def test_an_overlap_marks_what_differs(prediction, category, words):
         ("What decreased the yield of pears?", "Rain", "antonym", ["decreased"], ["increased"]),
         ("Who never opened the foundry?", "Marta", "negation", ["never", "opened"], ["opened"]),
         ("Who did tax the orchard?", "council", "negation", ["tax"], ["not", "tax"]),
-        ("When did herons chase otters?", "dusk", "entity", ["herons", "chase"], None),
+        ("When did herons chase otters?", "dusk", "entity", ["herons", "otters"], None),
     ],
 )
 def test_a_near_copy_names_the_changed_word(question, prediction, subtype, asked, stated):
@@ -102,6 +102,38 @@ def test_a_rewording_marks_both_ends_of_the_link():
     found = diagnose(ask(question, "Edvin Roos"), "")
     assert "doctor" in marked(found.question_marks, question)
     assert marked(found.passage_marks, PASSAGE) == ["physician"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "prediction", "expected"),
+    [
+        ("Who opened the foundry in 1894?", [], "Marta", "Who opened the foundry in 1884?"),
+        ("When did Marta Quill open it?", [], "1884", "When did Marta Oyelaran open it?"),
+        ("What decreased the yield?", [], "Rain", "What increased the yield?"),
+        ("Who never opened the foundry?", [], "Marta", "Who opened the foundry?"),
+        ("Who didn't open the foundry?", [], "Marta", "Who did open the foundry?"),
+        ("Who won’t open the foundry?", [], "Marta", "Who will open the foundry?"),
+        ("Who failed to open the foundry?", [], "Marta", "Who open the foundry?"),
+        ("Who no longer casts bells?", [], "foundry", "Who casts bells?"),
+        ("Who did tax the orchard?", [], "council", "Who did not tax the orchard?"),
+        ("When did herons chase otters?", [], "dusk", "When did otters chase herons?"),
+        ("Which doctor lived there?", ["Edvin Roos"], "", "Which physician lived there?"),
+        ("What did Roos buy?", ["small orchard"], "", "What did Roos purchased?"),
+        ("Which anthem do sailors sing?", [], "bells", None),
+        ("What did Roos purchase?", ["small orchard"], "", None),
+        ("How many bells were cast?", ["nine"], "forty", None),
+    ],
+)
+def test_the_edits_remove_the_cause(question, answers, prediction, expected):
+    edits = diagnose(ask(question, *answers), prediction).question_edits
+    for edit in reversed(edits):
+        question = question[: edit.span.start] + edit.text + question[edit.span.end :]
+    assert question == expected if expected else not edits
+
+
+def test_no_edit_gives_the_answer_away():
+    found = diagnose(ask("Which doctor lived there?", "physician"), "")
+    assert (found.category, found.question_edits) == ("semantic_relation", ())
 
 
 def test_the_closest_gold_answer_is_judged():
@@ -167,6 +199,9 @@ def test_any_text_gets_a_well_formed_diagnosis(passage, question, data):
     assert found.category in CATEGORIES
     assert found.subtype in (SUBTYPES if found.category == "attention_confusion" else {""})
     assert found.evidence.endswith(".")
+    edited = [edit.span for edit in found.question_edits]
+    ends = [0, *(end for span in edited for end in (span.start, span.end)), len(question)]
+    assert ends == sorted(ends)
     assert found.gold in (example.answers or [None])
     for spans, text in [(found.passage_marks, passage), (found.question_marks, question)]:
         assert all(0 <= span.start < span.end <= len(text) for span in spans)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from qaviz.analysis.diagnosis.counterparts import counterparts
+from qaviz.analysis.diagnosis.editing import replace
 from qaviz.analysis.diagnosis.meaning import CLOSE, Link, closest_link
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
@@ -25,7 +27,7 @@ def explain_abstention(passage: Passage, question: Question, gold: Span) -> Find
     reworded = _rewordable(passage.lacks(match.missing))
     adjacent = passage.words_in(gold, ADJACENT)
     if _share(reworded, match) >= REWORDED_SHARE_ABSTAINED or _link(reworded, match, adjacent):
-        return _rewording(passage, match, reworded, gold)
+        return _rewording(passage, question, match, reworded, gold)
     return (
         _scattering(passage, match) or _plain_statement(question, match) or _no_cause(passage, gold)
     )
@@ -40,7 +42,7 @@ def explain_wrong_span(
     match = question.match(passage.sentence_at(gold))
     reworded = _rewordable(passage.lacks(match.missing))
     if _share(reworded, match) >= REWORDED_SHARE_ELSEWHERE:
-        return _rewording(passage, match, reworded, gold)
+        return _rewording(passage, question, match, reworded, gold)
     if not match.shared and (scattering := _scattering(passage, match)):
         return scattering
     return _look_alike(passage, question, predicted, gold) or _no_cause(passage, gold)
@@ -55,15 +57,17 @@ def _link(reworded: list[Word], match: Match, nearby: Sequence[Word]) -> Link | 
     return closest_link(reworded, [word for word in nearby if word.stem in spare], CLOSE)
 
 
-def _rewording(passage: Passage, match: Match, reworded: list[Word], gold: Span) -> Finding:
+def _rewording(
+    passage: Passage, question: Question, match: Match, reworded: list[Word], gold: Span
+) -> Finding:
     evidence = f"The passage never uses the question's {listing(reworded, 'or')}. "
-    if link := _link(reworded, match, passage.words_in(gold, NEAR)):
-        evidence += (
-            f"Near the gold answer, the word most like {quote(link.asked.text)} "
-            f"is {quote(link.stated.text)}."
-        )
-        asked = [*marks(reworded), link.asked.span]
-        return Finding("semantic_relation", evidence, [link.stated.span], asked)
+    if links := counterparts(reworded, question, match):
+        pairs = (f"{quote(link.stated.text)} for {quote(link.asked.text)}" for link in links)
+        evidence += f"The gold answer's sentence has {' and '.join(pairs)}."
+        stated = [link.stated.span for link in links]
+        asked = [*marks(reworded), *(link.asked.span for link in links)]
+        edits = tuple(replace(*link) for link in links if not link.stated.span.overlaps(gold))
+        return Finding("semantic_relation", evidence, stated, asked, question_edits=edits)
     evidence += f"The link to {quote(gold.of(passage.text))} has to be made by meaning."
     return Finding("semantic_relation", evidence, [gold], marks(reworded))
 

@@ -1,19 +1,20 @@
 """The one word that sets a question apart from the sentence that it nearly copies."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import product
 
+from qaviz.analysis.diagnosis.editing import affirm, exchange, negate, replace
 from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS
 from qaviz.analysis.diagnosis.meaning import are_opposites, are_related
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
+from qaviz.analysis.diagnosis.roles import swapped_phrases
+from qaviz.analysis.diagnosis.slots import MIN_SLOT_FIT, SURE_SLOT_FIT, slot_fit
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
+from qaviz.data.examples import Edit
 
 NEGATION_REACH = 4
-# One adjacent content word in common, or two weaker neighbours.
-MIN_SLOT_FIT = 2
-SURE_SLOT_FIT = 3
 # With more key words missing, the question is a rewrite and no one ordinary word stands out.
 MAX_MISSING = 3
 SHARED_PER_MISSING = 2
@@ -30,7 +31,7 @@ def find_change(question: Question, match: Match) -> Finding | None:
         or _foreign_name(match)
         or _swapped_in_place(question, match, Kind.PLAIN)
         or _odd_word_out(match)
-        or _swapped_roles(match)
+        or _swapped_roles(question, match)
     )
 
 
@@ -59,6 +60,7 @@ def _added_negation(question: Question, match: Match) -> Finding | None:
     for negation, scope in _negations(question.words):
         if stems(scope[:1]) & negated_there:
             continue
+        edits = affirm(question.text, negation)
         unnegated = [word for word in scope if word.stem not in negated_there]
         if pair := _first_repeated(unnegated, sentence):
             asked, stated = pair
@@ -66,12 +68,12 @@ def _added_negation(question: Question, match: Match) -> Finding | None:
                 f"The question has {quote(negation.text)} before {quote(asked.text)}; "
                 "the answer's sentence has no negation there."
             )
-            return _confusion(evidence, [stated], [negation, asked], "negation")
+            return _confusion(evidence, [stated], [negation, asked], "negation", edits)
         if not _has_negation(sentence):
             evidence = (
                 f"The question says {quote(negation.text)}; the answer's sentence has no negation."
             )
-            return _confusion(evidence, [], [negation], "negation")
+            return _confusion(evidence, [], [negation], "negation", edits)
     return None
 
 
@@ -85,7 +87,9 @@ def _dropped_negation(question: Question, match: Match) -> Finding | None:
                 f"The passage has {quote(negation.text)} before {quote(stated.text)}; "
                 "the question has no negation."
             )
-            return _confusion(evidence, [negation, stated], [asked], "negation")
+            return _confusion(
+                evidence, [negation, stated], [asked], "negation", [negate(asked, negation)]
+            )
     return None
 
 
@@ -113,21 +117,15 @@ def _odd_word_out(match: Match) -> Finding | None:
     return _unmentioned(match.missing, match) if is_near_copy else None
 
 
-def _swapped_roles(match: Match) -> Finding | None:
+def _swapped_roles(question: Question, match: Match) -> Finding | None:
     """With no word changed, the order of the words is all that can differ."""
-    if match.missing:
+    if match.missing or not (swapped := swapped_phrases(match.shared, match.sentence.words)):
         return None
-    first_use = {word.stem: word for word in reversed(match.sentence.words)}
-    last_use = {word.stem: word for word in match.sentence.words}
-    for first, second in pairwise(word for word in match.shared if word.stem in first_use):
-        stated = first_use[first.stem], last_use[second.stem]
-        if stated[0].start > stated[1].start:
-            evidence = (
-                f"The question puts {quote(first.text)} before {quote(second.text)} and the "
-                "answer's sentence puts it after, so their roles may be swapped."
-            )
-            return _confusion(evidence, stated, [first, second], "entity")
-    return None
+    asked, stated = zip(*swapped, strict=True)
+    first, second = (quote(span.of(question.text)) for span in asked)
+    evidence = f"The question has {first} and {second} in each other's places."
+    edits = tuple(exchange(question.text, *asked))
+    return Finding("attention_confusion", evidence, stated, asked, "entity", edits)
 
 
 def _pairs(match: Match, kind: Kind) -> list[tuple[Word, Word]]:
@@ -136,19 +134,7 @@ def _pairs(match: Match, kind: Kind) -> list[tuple[Word, Word]]:
 
 
 def _slot_fit(question: Question, match: Match) -> Callable[[tuple[Word, Word]], int]:
-    """Scores a pair by the neighbours that its two words have in common."""
-    asked_around, stated_around = _neighbours(question.words), _neighbours(match.sentence.words)
-    return lambda pair: len(asked_around[pair[0]] & stated_around[pair[1]])
-
-
-def _neighbours(words: Sequence[Word]) -> dict[Word, set[tuple[str, str]]]:
-    """The next word and the next content word on each side: an adjacent content word is both."""
-    around: dict[Word, set[tuple[str, str]]] = {word: set() for word in words}
-    for level, sequence in (("word", words), ("content", content(words))):
-        for left, right in pairwise(sequence):
-            around[left].add((f"{level} after", right.stem))
-            around[right].add((f"{level} before", left.stem))
-    return around
+    return slot_fit(question.words, match.sentence.words)
 
 
 def _negations(words: Sequence[Word]) -> Iterator[tuple[Word, list[Word]]]:
@@ -182,7 +168,7 @@ def _subtype(word: Word) -> str:
 
 def _contrast(asked: Word, stated: Word, subtype: str) -> Finding:
     evidence = f"The question says {quote(asked.text)}; the passage says {quote(stated.text)}."
-    return _confusion(evidence, [stated], [asked], subtype)
+    return _confusion(evidence, [stated], [asked], subtype, [replace(asked, stated)])
 
 
 def _unmentioned(asked: list[Word], match: Match) -> Finding:
@@ -191,6 +177,12 @@ def _unmentioned(asked: list[Word], match: Match) -> Finding:
 
 
 def _confusion(
-    evidence: str, stated: Sequence[Word], asked: Sequence[Word], subtype: str
+    evidence: str,
+    stated: Sequence[Word],
+    asked: Sequence[Word],
+    subtype: str,
+    edits: Sequence[Edit] = (),
 ) -> Finding:
-    return Finding("attention_confusion", evidence, marks(stated), marks(asked), subtype)
+    return Finding(
+        "attention_confusion", evidence, marks(stated), marks(asked), subtype, tuple(edits)
+    )

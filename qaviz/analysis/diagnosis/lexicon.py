@@ -27,6 +27,17 @@ NEGATIONS = _words("""
     fail fails failed failing lack lacks lacked lacking rarely seldom
 """)
 
+# Negations that can be put in or taken out with no other change.
+FREE_NEGATIONS = _words("not no never non rarely seldom")
+
+AFFIRMATIVES = {
+    pair[0]: pair[1]
+    for pair in _groups("""
+        cannot/can can't/can won't/will without/with unable/able nothing/something nobody/somebody
+        none/some lack/have lacks/has lacked/had lacking/having
+    """)
+}
+
 # Words that frame a question, and that a passage has no need to repeat.
 FRAMING_WORDS = _words("""
     type kind sort form name call known term refer example happen occur take place make get go use

@@ -50,6 +50,10 @@ def are_related(one: Word, other: Word) -> bool:
     return closest_link([one], [other], RELATED) is not None
 
 
+def cosine(one: Word, other: Word) -> float:
+    return float(_direction(one.text) @ _direction(other.text))
+
+
 def closest_link(asked: Sequence[Word], stated: Sequence[Word], min_cosine: float) -> Link | None:
     """The pair, one word from each side, whose vectors are most alike, if alike enough."""
     if not asked or not stated:

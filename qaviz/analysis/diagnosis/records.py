@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qaviz.data.examples import Gold, Span
+from qaviz.data.examples import Edit, Gold, Span
 
 OUTCOMES = {
     "partial_overlap": "The prediction shares part of a gold answer's span.",
@@ -38,11 +38,15 @@ class Finding:
     passage_marks: Sequence[Span] = ()
     question_marks: Sequence[Span] = ()
     subtype: str = ""
+    question_edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
-    """One wrong answer. The marks are the words that `evidence` is about."""
+    """One wrong answer. The marks are the words that `evidence` is about.
+
+    `question_edits`, in order and never overlapping, would remove the cause from the question.
+    """
 
     outcome: str
     category: str
@@ -52,3 +56,4 @@ class Diagnosis:
     predicted: Span | None
     passage_marks: tuple[Span, ...]
     question_marks: tuple[Span, ...]
+    question_edits: tuple[Edit, ...] = ()

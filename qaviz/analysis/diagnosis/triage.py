@@ -32,6 +32,7 @@ def diagnose(example: Example, prediction: str, span: Span | None = None) -> Dia
         predicted=predicted,
         passage_marks=_in_order(finding.passage_marks),
         question_marks=_in_order(finding.question_marks),
+        question_edits=tuple(sorted(finding.question_edits, key=lambda edit: edit.span.start)),
     )
 
 
