@@ -20,7 +20,7 @@ PASSAGE = (
     "Rain increased the yield of pears and plums. "
     "The otters chased the herons at dusk."
 )
-SUBTYPES = {"number_or_date", "entity", "negation", "antonym", "look_alike"}
+SUBTYPES = {"", "number_or_date", "entity", "negation", "antonym", "look_alike"}
 
 read_once = cache(read_examples)
 
@@ -55,7 +55,7 @@ def test_an_overlap_marks_what_differs(prediction, category, words):
         ("Who opened the foundry in 1894?", "Marta", "number_or_date", ["1894"], ["1884"]),
         ("Who got six bells?", "harbour board", "number_or_date", ["six"], ["nine"]),
         ("When did Marta Quill open the foundry?", "1884", "entity", ["Quill"], ["Oyelaran"]),
-        ("Who opened the iron foundry?", "Marta", "entity", ["iron"], ["copper"]),
+        ("Who opened the iron foundry?", "Marta", "", ["iron"], ["copper"]),
         ("What decreased the yield of pears?", "Rain", "antonym", ["decreased"], ["increased"]),
         ("Who never opened the foundry?", "Marta", "negation", ["never", "opened"], ["opened"]),
         ("Who did tax the orchard?", "council", "negation", ["tax"], ["not", "tax"]),
@@ -88,6 +88,25 @@ def test_a_near_copy_names_the_changed_word(question, prediction, subtype, asked
             "unsupported_answer",
         ),
         ("Who chased the herons?", [], "otters", "answered_unanswerable", "other"),
+        (
+            "When did Edvin Roos retire?",
+            [],
+            "orchard",
+            "answered_unanswerable",
+            "unsupported_answer",
+        ),
+        ("What did the flood tax?", [], "orchard", "answered_unanswerable", "attention_confusion"),
+        ("What trade has Edvin Roos?", ["physician"], "", "abstained", "semantic_relation"),
+        ("Which fruit did rain increase?", ["pears"], "", "abstained", "missed_answer"),
+        (
+            "Besides plums, whose yield rose?",
+            ["pears"],
+            "plums",
+            "wrong_span",
+            "attention_confusion",
+        ),
+        ("What opened the copper foundry?", ["copper foundry"], "", "abstained", "other"),
+        ("What was cast?", ["bells", "anchors", "board"], "", "abstained", "other"),
         ("Who opened the foundry?", ["Marta"], "a stranger", "wrong_span", "other"),
         ("Who opened the foundry?", ["a stranger"], "Marta", "wrong_span", "other"),
     ],
@@ -134,6 +153,26 @@ def test_the_edits_remove_the_cause(question, answers, prediction, expected):
 def test_no_edit_gives_the_answer_away():
     found = diagnose(ask("Which doctor lived there?", "physician"), "")
     assert (found.category, found.question_edits) == ("semantic_relation", ())
+
+
+def test_a_listed_converse_is_named_in_the_evidence():
+    passage = "Ilse, a granddaughter of Marta, kept the ledgers."
+    found = diagnose(ask("Who was Ilse's grandmother?", "Marta", passage=passage), "")
+    assert found.category == "semantic_relation"
+    assert "“grandmother” where the gold answer's sentence has “granddaughter”" in found.evidence
+
+
+def test_a_bracketed_alias_may_be_right_too():
+    passage = "The bells hang in Gamle Torv (the Old Square)."
+    found = diagnose(ask("Where do the bells hang?", "Old Square", passage=passage), "Gamle Torv")
+    assert (found.outcome, found.category) == ("wrong_span", "other")
+
+
+def test_a_name_carried_by_a_pronoun_is_not_blamed():
+    passage = "Marta Oyelaran came north. She cast nine bells for the harbour."
+    question = "For what did Oyelaran reluctantly cast bells?"
+    found = diagnose(ask(question, passage=passage), "the harbour")
+    assert marked(found.question_marks, question) == ["reluctantly"]
 
 
 def test_the_closest_gold_answer_is_judged():

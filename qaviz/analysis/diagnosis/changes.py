@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from qaviz.analysis.diagnosis.editing import affirm, exchange, negate, replace
-from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS
-from qaviz.analysis.diagnosis.meaning import are_opposites, are_related
+from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS, PRONOUNS
+from qaviz.analysis.diagnosis.meaning import RELATED, are_opposites, likeness
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.roles import swapped_phrases
 from qaviz.analysis.diagnosis.slots import MIN_SLOT_FIT, SURE_SLOT_FIT, slot_fit
+from qaviz.analysis.diagnosis.synonyms import are_synonyms
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
 from qaviz.data.examples import Edit
 
 NEGATION_REACH = 4
 # With more key words missing, the question is a rewrite and no one ordinary word stands out.
 MAX_MISSING = 3
-SHARED_PER_MISSING = 2
 
 
 def find_change(question: Question, match: Match) -> Finding | None:
@@ -28,11 +28,21 @@ def find_change(question: Question, match: Match) -> Finding | None:
         or _added_negation(question, match)
         or _swapped_in_place(question, match, Kind.NAME)
         or _dropped_negation(question, match)
-        or _foreign_name(match)
         or _swapped_in_place(question, match, Kind.PLAIN)
-        or _odd_word_out(match)
         or _swapped_roles(question, match)
     )
+
+
+def unmentioned(match: Match) -> Finding:
+    """For a copy whose odd words replace no one word of the sentence."""
+    names = [word for word in match.missing if word.kind is Kind.NAME]
+    others = [word for word in match.missing if word.kind is not Kind.NAME]
+    # A sentence that opens with a pronoun takes its subject's name from an earlier one.
+    carries_a_name = stems(match.sentence.words[:1]) & PRONOUNS
+    asked = (others or names) if carries_a_name else (names or others)
+    evidence = f"The answer's sentence has {match.tally}, but not {listing(asked, 'or')}."
+    is_one_kind = len({word.kind for word in asked}) == 1
+    return _confusion(evidence, [], asked, _subtype(asked[0]) if is_one_kind else "")
 
 
 def _changed_number(question: Question, match: Match) -> Finding | None:
@@ -95,26 +105,20 @@ def _dropped_negation(question: Question, match: Match) -> Finding | None:
 
 def _swapped_in_place(question: Question, match: Match, kind: Kind) -> Finding | None:
     """A word of the question whose neighbours surround another word in the sentence."""
-    pairs = _pairs(match, kind)
-    if not pairs or (kind is Kind.PLAIN and len(match.missing) > MAX_MISSING):
+    if kind is Kind.PLAIN and len(match.missing) > MAX_MISSING:
         return None
     fit = _slot_fit(question, match)
-    asked, stated = best = max(pairs, key=fit)
-    if fit(best) >= SURE_SLOT_FIT or (fit(best) >= MIN_SLOT_FIT and are_related(asked, stated)):
-        return _contrast(asked, stated, _subtype(asked))
-    return None
 
+    def is_swap(pair: tuple[Word, Word]) -> bool:
+        if fit(pair) < MIN_SLOT_FIT or are_synonyms(*pair):
+            return False
+        # Rare names have no vectors, so a name need only fit the slot.
+        return fit(pair) >= SURE_SLOT_FIT or kind is Kind.NAME or likeness(*pair) >= RELATED
 
-def _foreign_name(match: Match) -> Finding | None:
-    foreign = [word for word in match.missing if word.kind is not Kind.PLAIN]
-    if not foreign or len(match.missing) - len(foreign) > 1:
+    if not (swaps := list(filter(is_swap, _pairs(match, kind)))):
         return None
-    return _unmentioned(foreign, match)
-
-
-def _odd_word_out(match: Match) -> Finding | None:
-    is_near_copy = len(match.shared) >= SHARED_PER_MISSING * len(match.missing) > 0
-    return _unmentioned(match.missing, match) if is_near_copy else None
+    asked, stated = max(swaps, key=fit)
+    return _contrast(asked, stated, _subtype(asked))
 
 
 def _swapped_roles(question: Question, match: Match) -> Finding | None:
@@ -163,17 +167,12 @@ def _number_shape(word: Word) -> str:
 
 
 def _subtype(word: Word) -> str:
-    return "number_or_date" if word.kind is Kind.NUMBER else "entity"
+    return {Kind.NUMBER: "number_or_date", Kind.NAME: "entity"}.get(word.kind, "")
 
 
 def _contrast(asked: Word, stated: Word, subtype: str) -> Finding:
     evidence = f"The question says {quote(asked.text)}; the passage says {quote(stated.text)}."
     return _confusion(evidence, [stated], [asked], subtype, [replace(asked, stated)])
-
-
-def _unmentioned(asked: list[Word], match: Match) -> Finding:
-    evidence = f"The answer's sentence has {match.tally}, but not {listing(asked, 'or')}."
-    return _confusion(evidence, [], asked, _subtype(asked[0]))
 
 
 def _confusion(

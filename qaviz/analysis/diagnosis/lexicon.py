@@ -22,6 +22,8 @@ FUNCTION_WORDS = QUESTION_WORDS | _words("""
     many much one all whether
 """)
 
+PRONOUNS = _words("he his she her it its they their")
+
 NEGATIONS = _words("""
     not no never none neither nor cannot without non nothing nobody unable
     fail fails failed failing lack lacks lacked lacking rarely seldom

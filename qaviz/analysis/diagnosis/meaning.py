@@ -1,6 +1,5 @@
 """How two different words are related: by spelling, as opposites, or in the word vectors."""
 
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -8,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from qaviz.analysis.diagnosis import lexicon
+from qaviz.analysis.diagnosis.synonyms import are_synonyms
 from qaviz.analysis.diagnosis.words import Kind, Word, stem
 from qaviz.data.arrays import Array
 from qaviz.data.vectors import shipped_vectors
 
 RESPELLING_LENGTHS = range(5, 30)
 RESPELLING_RATIO = 0.8
-MAX_ENDING = 3
+MAX_ENDING = 4
 COMMON_WORDS = 2000
 # Cosines between centred word vectors.
 RELATED = 0.15
 CLOSE = 0.35
+SYNONYMOUS = 0.7
 
 _OPPOSITE_STEMS = frozenset(
     (stem(one), stem(other)) for left, right in lexicon.OPPOSITES for one in left for other in right
@@ -46,21 +47,10 @@ def are_opposites(one: Word, other: Word) -> bool:
     return _opposes(one.stem, other.stem) or _opposes(other.stem, one.stem)
 
 
-def are_related(one: Word, other: Word) -> bool:
-    return closest_link([one], [other], RELATED) is not None
-
-
-def cosine(one: Word, other: Word) -> float:
-    return float(_direction(one.text) @ _direction(other.text))
-
-
-def closest_link(asked: Sequence[Word], stated: Sequence[Word], min_cosine: float) -> Link | None:
-    """The pair, one word from each side, whose vectors are most alike, if alike enough."""
-    if not asked or not stated:
-        return None
-    cosines = _directions(asked) @ _directions(stated).T
-    row, column = divmod(int(cosines.argmax()), len(stated))
-    return Link(asked[row], stated[column]) if cosines[row, column] >= min_cosine else None
+def likeness(one: Word, other: Word) -> float:
+    """The cosine of two words' vectors, which is never low for listed synonyms."""
+    cosine = float(_direction(one.text) @ _direction(other.text))
+    return max(cosine, SYNONYMOUS) if are_synonyms(one, other) else cosine
 
 
 def _are_spelt_alike(one: str, other: str) -> bool:
@@ -76,10 +66,6 @@ def _opposes(one: str, other: str) -> bool:
     return (
         len(other) > 3 and one.endswith(other) and one[: -len(other)] in lexicon.NEGATING_PREFIXES
     )
-
-
-def _directions(words: Sequence[Word]) -> Array:
-    return np.array([_direction(word.text) for word in words])
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,7 +1,8 @@
 """A question's words, and which of them a sentence repeats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.analysis.diagnosis.meaning import is_respelling
@@ -11,6 +12,7 @@ from qaviz.data.examples import Span
 
 # Question words are compared with passage words in pairs; the cap keeps that linear.
 MAX_WORDS = 80
+MAX_TYPE_WORDS = 2
 
 _FRAMING_STEMS = frozenset(map(stem, lexicon.FRAMING_WORDS))
 
@@ -44,6 +46,7 @@ class Question:
             for word in content(self.words)
             if word.kind is not Kind.PLAIN or word.stem not in _FRAMING_STEMS
         ]
+        self.answer_type = _answer_type(self.words)
         self._key_stems = stems(self.key_words)
 
     def overlap(self, word_stems: frozenset[str]) -> int:
@@ -66,3 +69,12 @@ class Question:
             else:
                 missing.append(word)
         return Match(sentence, shared, missing, spare)
+
+
+def _answer_type(words: Sequence[Word]) -> list[Word]:
+    """The words that say what kind of thing is wanted: "copper works" in "Which copper works"."""
+    rest = list(dropwhile(lambda word: word.stem not in ("what", "which"), words))[1:]
+    if len(rest) > 1 and rest[0].stem in _FRAMING_STEMS and rest[1].stem == "of":
+        rest = rest[2:]
+    phrase = takewhile(lambda word: word.kind is not Kind.FUNCTION, rest[:MAX_TYPE_WORDS])
+    return list(takewhile(lambda word: not word.text.endswith("ed"), phrase))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from qaviz.analysis.diagnosis.answerable import explain_abstention, explain_wrong_span
 from qaviz.analysis.diagnosis.boundaries import explain_overlap
+from qaviz.analysis.diagnosis.doubts import doubt_gold, excuse_prediction
 from qaviz.analysis.diagnosis.locating import closest_gold, locate, overlaps
 from qaviz.analysis.diagnosis.passages import Passage, read_passage
 from qaviz.analysis.diagnosis.questions import Question
@@ -22,7 +23,7 @@ def diagnose(example: Example, prediction: str, span: Span | None = None) -> Dia
         predicted = span or locate(prediction, passage, question, example.answers)
     if example.answers:
         gold = closest_gold(example.answers, prediction, predicted, passage, question)
-    finding = _explain(passage, question, prediction, predicted, gold)
+    finding = _explain(passage, question, prediction, predicted, gold, example.answers)
     return Diagnosis(
         outcome=_outcome(prediction, predicted, gold),
         category=finding.category,
@@ -45,7 +46,12 @@ def _outcome(prediction: str, predicted: Span | None, gold: Gold | None) -> str:
 
 
 def _explain(
-    passage: Passage, question: Question, prediction: str, predicted: Span | None, gold: Gold | None
+    passage: Passage,
+    question: Question,
+    prediction: str,
+    predicted: Span | None,
+    gold: Gold | None,
+    golds: Sequence[Gold],
 ) -> Finding:
     if prediction and predicted is None:
         return Finding("other", f"The prediction {quote(prediction)} is not in the passage.")
@@ -55,11 +61,14 @@ def _explain(
         return explain_answer(passage, question, predicted)
     if gold.span is None:
         return Finding("other", f"The gold answer {quote(gold.text)} is not in the passage.")
+    if predicted is not None and predicted.overlaps(gold.span):
+        return explain_overlap(passage, predicted, gold.span)
+    if doubt := doubt_gold(passage, question, gold.span, golds):
+        return doubt
     if predicted is None:
         return explain_abstention(passage, question, gold.span)
-    if predicted.overlaps(gold.span):
-        return explain_overlap(passage, predicted, gold.span)
-    return explain_wrong_span(passage, question, predicted, gold.span)
+    excuse = excuse_prediction(passage, question, predicted, gold.span)
+    return excuse or explain_wrong_span(passage, question, predicted, gold.span)
 
 
 def _in_order(spans: Sequence[Span]) -> tuple[Span, ...]:

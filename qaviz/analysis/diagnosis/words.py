@@ -11,14 +11,15 @@ from qaviz.analysis.diagnosis import lexicon
 from qaviz.data.examples import Span
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]t\b)?")
+_ADVERB = re.compile(r".{5,}ly")
 _SUFFIX_RULES = [
     (re.compile(suffix), replacement)
     for suffix, replacement in (
         (r"(?<=..)ie[sd]$", "y"),
         (r"(?<=..[^su])s$", ""),
-        (r"(?<=....)ly$", ""),
+        (r"(?<=....)(?:ly|ship)$", ""),
         (r"(?<=...)(?:ing|(?<!e)ed)$", ""),
-        (r"(?<=....)(?:at(?:ion|or|e)?|ion|ment|ness|ity|ive|[ae]nce?|[ae]nt|al|ic)$", ""),
+        (r"(?<=....)(?:at(?:ional|ion|or|e)?|ion|ment|ness|ity|ive|[ae]nce?|[ae]nt|al|ic)$", ""),
         (r"(?<=...)[eiy]$", ""),
         (r"(?<=..)([^e])\1$", r"\1"),
     )
@@ -61,6 +62,11 @@ def split_words(text: str, sentence: Span) -> tuple[Word, ...]:
 def content(words: Iterable[Word]) -> list[Word]:
     """The words that carry a topic."""
     return [word for word in words if word.kind not in (Kind.FUNCTION, Kind.NEGATION)]
+
+
+def ordinary(words: Iterable[Word]) -> list[Word]:
+    """The words that can be reworded to effect: no names, numbers or adverbs."""
+    return [word for word in words if word.kind is Kind.PLAIN and not _ADVERB.fullmatch(word.text)]
 
 
 def stems(words: Iterable[Word]) -> frozenset[str]:

@@ -1,0 +1,63 @@
+"""Signs that the gold answer is inexact, or that the prediction is right too."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations, starmap
+
+from qaviz.analysis.diagnosis.passages import Passage
+from qaviz.analysis.diagnosis.questions import Question
+from qaviz.analysis.diagnosis.quoting import quote
+from qaviz.analysis.diagnosis.records import Finding
+from qaviz.analysis.diagnosis.words import Word, content, stems
+from qaviz.data.examples import Gold, Span
+
+_ALIAS_GAP = re.compile(r"[\s\"”]*(?:\((?:the )?|[–—])[\s\"“]*")
+_LIST_GAP = re.compile(r"\W*(?:and|or)(?: the| an?)?\W*")
+# A question with one of these rules out part of a list.
+_EXCLUDING = frozenset({"besides", "other", "else"})
+
+
+def doubt_gold(
+    passage: Passage, question: Question, gold: Span, golds: Sequence[Gold]
+) -> Finding | None:
+    text = quote(gold.of(passage.text))
+    placed = [other.span for other in golds if other.span]
+    if len(placed) > 2 and not any(starmap(Span.overlaps, combinations(placed, 2))):
+        evidence = f"No two of the gold answers overlap, so {text} is in doubt."
+        return Finding("other", evidence, [gold])
+    if _only_repeats(question, passage, gold):
+        evidence = f"The gold answer {text} only repeats words of the question."
+        return Finding("other", evidence, [gold])
+    return None
+
+
+def excuse_prediction(
+    passage: Passage, question: Question, predicted: Span, gold: Span
+) -> Finding | None:
+    if _only_repeats(question, passage, predicted):
+        return None
+    ours, theirs = (stems(content(passage.words_in(span))) for span in (predicted, gold))
+    gap = Span(min(predicted.end, gold.end), max(predicted.start, gold.start)).of(passage.text)
+    if ours and theirs and (ours <= theirs or theirs <= ours):
+        relation = "shares its wording with"
+    elif _ALIAS_GAP.fullmatch(gap):
+        relation = "is set beside"
+    elif _LIST_GAP.fullmatch(gap) and not question.stems & _EXCLUDING:
+        relation = "is listed together with"
+    else:
+        return None
+    evidence = (
+        f"{quote(predicted.of(passage.text))} {relation} the gold answer "
+        f"{quote(gold.of(passage.text))}, so it may be right too."
+    )
+    return Finding("other", evidence, [predicted, gold])
+
+
+def _only_repeats(question: Question, passage: Passage, span: Span) -> bool:
+    """Whether the span's words stand in a row in the question."""
+    words = passage.words_in(span)
+    return bool(words) and _phrase(words) in _phrase(question.words)
+
+
+def _phrase(words: Sequence[Word]) -> str:
+    return f" {' '.join(word.stem for word in words)} "
