@@ -57,15 +57,14 @@ def test_recording_changes_nothing(architecture, sample):
 def test_every_architecture_overfits_100_examples(architecture, decoder, sample):
     examples = one_sentence([e for e in sample if e.answers][:90])
     examples += one_sentence([e for e in sample if not e.answers][-10:])
-    data = prepare(examples, sample[:1], shipped_vectors()).train
+    prepared = prepare(examples, sample[:1], shipped_vectors())
+    data = prepared.train
     plain = {"dropout": 0, "word_dropout": 0, "batch_size": 50, "learning_rate": 0.02}
     recipe = Recipe(architecture, hidden=24, epochs=100, decoder=decoder, **plain)
     batcher = Batcher(data.corpus, shipped_vectors())
-    learner, stream = Learner(recipe, batcher, Team(torch.device("cpu"))), lessons(data, recipe, 0)
-    right = 0
-    while right < 100 and (some := list(islice(stream, 10))):
-        for lesson in some:
-            learner.learn(lesson)
+    learner = Learner(recipe, prepared, Team(torch.device("cpu")))
+    losses, right = learner.learn(lessons(data, recipe, 0)), 0
+    while right < 100 and list(islice(losses, 10)):
         answered = pointers_for(learner.model, batcher)
         right = sum((p.argmax(1) == data.answers[q] + 1).all() for q, p in answered)
     assert right == 100

@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from qaviz.models import kernels
+
 # Elements of the [queries, keys, hidden] tensor that exist at once: a CPU's cache holds them.
 CHUNK_ELEMENTS = {"cpu": 2**18}
 ACCELERATOR_CHUNK_ELEMENTS = 2**27
@@ -27,6 +29,10 @@ def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
 
 def chunked_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
     """`additive_scores` for [batch, length, hidden], without keeping its largest tensor."""
+    if kernels.run_on(keys.device):
+        from qaviz.models.kernels.additive import fused_additive_scores
+
+        return fused_additive_scores(queries, keys, weight)
     scores: Tensor = _Chunked.apply(queries, keys, weight.to(keys.dtype))  # type: ignore[no-untyped-call]
     return scores
 

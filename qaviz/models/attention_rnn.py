@@ -5,16 +5,17 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from qaviz.models import kernels
 from qaviz.models.directional import DIRECTIONS, DirectionalCell, DirectionalLinear
 from qaviz.models.layers import SequenceDropout, masked_softmax, reorder, reversal
-from qaviz.models.points import AttentionPoint, GatePoint
+from qaviz.models.points import AttentionPoint, GatePoint, is_hooked
 
 
 class AttentionRNN(nn.Module):
     """[batch, passage, size] and [batch, question, size] to [batch, passage, 2 * hidden]."""
 
     def __init__(
-        self, scorer: nn.Module, cell: DirectionalCell, dropout: float, gate: nn.Module | None
+        self, scorer: nn.Module, cell: DirectionalCell, dropout: float, gate: "InputGate | None"
     ) -> None:
         super().__init__()
         self.dropout = SequenceDropout(dropout)
@@ -25,6 +26,10 @@ class AttentionRNN(nn.Module):
         self, passage: Tensor, question: Tensor, passage_mask: Tensor, question_mask: Tensor
     ) -> Tensor:
         passage, question = self.dropout(passage), self.dropout(question)
+        if kernels.run_on(passage.device) and not is_hooked():
+            from qaviz.models.kernels.attention_rnn import run_attention_rnn
+
+            return run_attention_rnn(self, passage, question, passage_mask, question_mask)
         backwards = reversal(passage_mask)
         forwards = torch.arange(passage.shape[1], device=passage.device).expand_as(backwards)
         positions = torch.stack([forwards, backwards]).split(1, dim=-1)  # [2, batch, 1] a step

@@ -15,6 +15,7 @@ MAX_WORD_BYTES = 16
 ALPHABET = 257  # UTF-8 bytes plus one, so that 0 pads
 WORD_FORMS = 3  # as written, in lower case, and its stem
 STEM_LETTERS = 5
+CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,34 +33,61 @@ class Batch:
     question: Tensor  # [batch, question]
     question_mask: Tensor  # [batch, question]
 
-    def to(self, device: torch.device) -> "Batch":
-        return Batch(*(tensor.to(device) for tensor in vars(self).values()))
+    def tensors(self) -> list[Tensor]:
+        return list(vars(self).values())
 
 
 class Batcher:
-    def __init__(self, corpus: Corpus, vectors: WordVectors) -> None:
-        self.corpus, self.vector_size = corpus, vectors.size
-        self._vectors = vectors.lookup(corpus.words)
-        self._vectors[0] = 0
-        self._characters = _spell(corpus.words)
-        self._forms = _number_forms(corpus.words)
+    """The word tables stay on `device`, so only word numbers travel there.
+
+    With `few_shapes`, sizes are rounded up, because each shape needs a CUDA graph of its own.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        vectors: WordVectors,
+        device: torch.device = CPU,
+        few_shapes: bool = False,
+    ) -> None:
+        self.corpus, self.device, self._few_shapes = corpus, device, few_shapes
+        table = vectors.lookup(corpus.words)
+        table[0] = 0
+        tables = table, _spell(corpus.words), _number_forms(corpus.words)
+        self._tables = [torch.from_numpy(table).to(device) for table in tables]
 
     def batch(self, questions: Array, windows: Array | None = None) -> Batch:
         """`windows`, [batch, 2], keeps only that range of each passage's tokens."""
         passages = [self.corpus.passages.words_of(p) for p in self.corpus.passage_of[questions]]
         if windows is not None:
             passages = [words[a:b] for words, (a, b) in zip(passages, windows, strict=True)]
-        passage, passage_mask = _pad(passages, slots=1)
-        question, question_mask = _pad([self.corpus.questions.words_of(q) for q in questions])
+        passage, passage_mask = self._pad(passages, slots=1)
+        question, question_mask = self._pad([self.corpus.questions.words_of(q) for q in questions])
         words, numbers = np.unique(np.hstack([passage, question]), return_inverse=True)
         passage, question = np.hsplit(numbers.reshape(len(questions), -1), [passage.shape[1]])
-        by_word = (
-            self._vectors[words],
-            self._characters[words].astype(np.int64),
-            self._forms[words],
+        words = np.pad(words, (0, self._room_for(len(words)) - len(words)))
+        rows, *by_token = map(self.send, (words, passage, passage_mask, question, question_mask))
+        vectors, characters, forms = (table[rows] for table in self._tables)
+        return Batch(vectors, characters.long(), forms, *by_token)
+
+    def send(self, array: Array) -> Tensor:
+        """To the device, without waiting for the work that is queued there."""
+        tensor = torch.from_numpy(np.ascontiguousarray(array))
+        return (
+            tensor if self.device == CPU else tensor.pin_memory().to(self.device, non_blocking=True)
         )
-        by_token = (passage, passage_mask, question, question_mask)
-        return Batch(*map(torch.from_numpy, (*by_word, *by_token)))
+
+    def _pad(self, texts: Sequence[Array], slots: int = 0) -> tuple[Array, Array]:
+        lengths = np.array([len(text) + slots for text in texts])
+        mask = np.arange(self._room_for(int(lengths.max()))) < lengths[:, None]
+        padded = np.zeros(mask.shape, np.int64)
+        padded[:, slots:][mask[:, slots:]] = np.concatenate(texts)
+        return padded, mask
+
+    def _room_for(self, count: int) -> int:
+        """With `few_shapes`: 32, 64, 96, 128, 160, ... and never a quarter too many past those."""
+        unit = max(32, 1 << max(0, count.bit_length() - 3)) if self._few_shapes else 1
+        return -(-count // unit) * unit
 
 
 def _spell(words: Sequence[str]) -> Array:
@@ -75,11 +103,3 @@ def _number_forms(words: Sequence[str]) -> Array:
     numbers: dict[str, int] = {}
     forms = ((word, word.lower(), word.lower()[:STEM_LETTERS]) for word in words)
     return np.array([[numbers.setdefault(form, len(numbers)) for form in row] for row in forms])
-
-
-def _pad(texts: Sequence[Array], slots: int = 0) -> tuple[Array, Array]:
-    lengths = np.array([len(text) + slots for text in texts])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    padded = np.zeros(mask.shape, np.int64)
-    padded[:, slots:][mask[:, slots:]] = np.concatenate(texts)
-    return padded, mask

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
+from qaviz.models import kernels
 from qaviz.models.batch import ALPHABET
 from qaviz.models.layers import lowered
 
@@ -34,7 +35,14 @@ class CharacterBiGRU(nn.Module):
         self.gru = nn.GRU(CHARACTER_SIZE, hidden, bidirectional=True)
 
     def forward(self, characters: Tensor) -> Tensor:
-        lengths = (characters > 0).sum(dim=1).cpu()
-        packed = pack_padded_sequence(characters.T, lengths, enforce_sorted=False)
+        mask = characters > 0
+        lengths = mask.sum(dim=1)
+        if kernels.run_on(characters.device):
+            from qaviz.models.kernels.rnn import run_rnn
+
+            rightward, leftward = run_rnn([self.gru], self.embedding(characters), mask).chunk(2, -1)
+            last = rightward.take_along_dim(lengths[:, None, None] - 1, dim=1)
+            return torch.cat([last[:, 0], leftward[:, 0]], dim=-1)
+        packed = pack_padded_sequence(characters.T, lengths.cpu(), enforce_sorted=False)
         _, final = self.gru(PackedSequence(lowered(self.embedding(packed.data)), *packed[1:]))
         return torch.cat(lowered(final).unbind(), dim=-1)

@@ -14,13 +14,12 @@ BATCH_TOKENS = 8192
 
 def pointers_for(model: nn.Module, batcher: Batcher) -> Iterator[tuple[int, Array]]:
     """Each question's number and its [2, 1 + tokens] probabilities, longest passage first."""
-    device = next(model.parameters()).device
     lengths = batcher.corpus.passage_lengths + 1
     waiting = np.lexsort((batcher.corpus.passage_of, -lengths))
     while len(waiting):
         size = max(1, min(256, BATCH_TOKENS // lengths[waiting[0]]))
         questions, waiting = waiting[:size], waiting[size:]
         with torch.no_grad():
-            pointers = model(batcher.batch(questions).to(device)).cpu().numpy()
+            pointers = model(batcher.batch(questions)).cpu().numpy()
         for question, row in zip(questions, pointers, strict=True):
             yield int(question), row[:, : lengths[question]].copy()

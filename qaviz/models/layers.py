@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from qaviz.models import kernels
+
 # Finite, so that a masked position gives probability 0 and no NaN.
 MASKED = -1e30
 
@@ -58,6 +60,10 @@ class BiRNN(nn.Module):
 
     def forward(self, sequence: Tensor, mask: Tensor) -> Tensor:
         sequence = self.dropout(sequence)
+        if kernels.run_on(sequence.device):
+            from qaviz.models.kernels.rnn import run_rnn
+
+            return run_rnn([self.rightward, self.leftward], sequence, mask)
         backwards = reversal(mask)
         rightward, _ = self.rightward(sequence)
         leftward, _ = self.leftward(reorder(sequence, backwards))

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from qaviz.models import kernels
 from qaviz.models.additive import additive_scores, score_vector
 from qaviz.models.layers import SequenceDropout, masked_softmax
 from qaviz.models.points import AttentionPoint, PointerPoint
@@ -73,6 +74,12 @@ class LSTMDecoder(nn.Module):
 
     def forward(self, passage: Tensor, mask: Tensor) -> Tensor:
         passage = self.dropout(passage)
-        scores = torch.cat([self.start(passage), self.end(self.dropout(self.rnn(passage)[0]))], -1)
+        if kernels.run_on(passage.device):
+            from qaviz.models.kernels.rnn import run_rnn
+
+            read = run_rnn([self.rnn], passage, mask)
+        else:
+            read, _ = self.rnn(passage)
+        scores = torch.cat([self.start(passage), self.end(self.dropout(read))], dim=-1)
         pointers: Tensor = self.pointer(masked_softmax(scores.mT, mask[:, None])[None])[0]
         return pointers

@@ -59,6 +59,11 @@ def hooked(hook: Hook) -> Iterator[None]:
         _hooks.reset(token)
 
 
+def is_hooked() -> bool:
+    """A kernel has no attention points, so a hooked call takes the plain layer."""
+    return bool(_hooks.get())
+
+
 class Recorder:
     """A hook that keeps what it sees and changes nothing."""
 

@@ -79,7 +79,8 @@ class ModelReader(PointerReader):
     threshold: float
 
     def pointers(self, corpus: Corpus) -> Iterator[tuple[int, Array]]:
-        return pointers_for(self.model, Batcher(corpus, self.vectors))
+        device = next(self.model.parameters()).device
+        return pointers_for(self.model, Batcher(corpus, self.vectors, device))
 
     def attention(self, corpus: Corpus, axes: dict[Axis, TokenAxis]) -> dict[str, Attention]:
         def axis(kind: Axis) -> TokenAxis:

@@ -1,17 +1,24 @@
 """A model in training: its optimisers, its weight average, and one step of learning."""
 
 import copy
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor, nn, optim
 
 from qaviz.data.arrays import Array
 from qaviz.data.vectors import UNKNOWN_RANGE
 from qaviz.exceptions import QavizError
+from qaviz.models import kernels
 from qaviz.models.architectures import build_model
 from qaviz.models.batch import Batch, Batcher
 from qaviz.models.devices import has_fast_bf16
+from qaviz.training.graphs import Graphed
+from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe
 from qaviz.training.schedule import Lesson
 from qaviz.training.team import Team
@@ -22,54 +29,81 @@ class DivergedError(QavizError):
 
 
 class Learner:
-    def __init__(self, recipe: Recipe, batcher: Batcher, team: Team) -> None:
+    def __init__(self, recipe: Recipe, data: Prepared, team: Team) -> None:
         torch.manual_seed(recipe.seed)
-        self.recipe, self._batcher, self._team = recipe, batcher, team
+        self.recipe, self._team = recipe, team
+        self._uses_kernels = kernels.run_on(team.device)
+        # The processes of a team wait for each other within a step, which a graph cannot hold.
+        is_graphed = self._uses_kernels and team.device.type == "cuda" and team.size == 1
+        self._batcher = Batcher(data.train.corpus, data.vectors, team.device, is_graphed)
+        self._step = Graphed(self._take_step) if is_graphed else self._take_step
         self.model = build_model(
-            recipe.architecture, batcher.vector_size, recipe.hidden, recipe.dropout, recipe.decoder
+            recipe.architecture, data.vectors.size, recipe.hidden, recipe.dropout, recipe.decoder
         )
         # Copied before the move, which is what lays an RNN's weights out for cuDNN.
         self.average = copy.deepcopy(self.model).to(team.device).eval().requires_grad_(False)
         self._synchronised = team.synchronised(self.model.to(team.device))
-        self.optimisers = _optimisers(self.model, recipe)
+        self.optimisers = _optimisers(self.model, recipe, is_graphed)
 
-    def autocast(self) -> torch.autocast:
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """The precision and the kernels that this model trains with."""
         device = self._team.device
-        return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+        autocast = torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+        with autocast, kernels.forced(self._uses_kernels):
+            yield
 
-    def learn(self, lesson: Lesson) -> float:
-        """Take one step and return its loss."""
-        step, team = lesson.step, self._team
-        # Seeded by step, so a resumed run draws the same dropout with no state to restore.
-        torch.manual_seed((self.recipe.seed * 1_000_003 + step) * team.size + team.rank)
-        loss = self._summed_loss(lesson) * team.size / len(lesson.questions)
-        self.model.zero_grad()
-        loss.backward()
-        if not nn.utils.clip_grad_norm_(self.model.parameters(), self.recipe.clip).isfinite():
-            raise DivergedError(
-                f"Training diverged at step {step + 1}; what was saved before it is intact. "
-                "Try a lower learning_rate."
-            )
-        for optimiser in self.optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = lesson.learning_rate
-            optimiser.step()
-        decay = min(self.recipe.average, step / (step + 10))
-        for mean, weight in zip(self.average.parameters(), self.model.parameters(), strict=True):
-            mean.lerp_(weight.detach(), 1 - decay)
-        return team.mean(loss)
-
-    def _summed_loss(self, lesson: Lesson) -> Tensor:
-        """The negative log-likelihood of this process's share of the lesson."""
+    def learn(self, lessons: Iterable[Lesson]) -> Iterator[float]:
+        """Take a step for each lesson, and give its loss."""
         team = self._team
+        prepared = ((lesson.step, self._inputs(lesson)) for lesson in lessons)
+        following = next(prepared, None)
+        while following:
+            step, inputs = following
+            # Seeded by step, so a resumed run draws the same dropout with no state to restore.
+            torch.manual_seed((self.recipe.seed * 1_000_003 + step) * team.size + team.rank)
+            loss, gradient_norm = self._step(*inputs)
+            following = next(prepared, None)  # A GPU is still at work meanwhile.
+            if not gradient_norm.isfinite():
+                raise DivergedError(
+                    f"Training diverged at step {step + 1}; what was saved before it is intact. "
+                    "Try a lower learning_rate."
+                )
+            yield team.mean(loss)
+
+    def _inputs(self, lesson: Lesson) -> list[Tensor]:
+        """This process's share of the lesson. All that varies by step is a tensor."""
+        team, recipe, send = self._team, self.recipe, self._batcher.send
         # A process with no share still has to join in, so it takes a question that counts for 0.
         has_share = team.rank < len(lesson.questions)
         share = slice(team.rank, None, team.size) if has_share else slice(1)
-        batch = self._batcher.batch(lesson.questions[share], lesson.windows[share]).to(team.device)
-        with self.autocast():
-            pointers: Tensor = self._synchronised(_drop_words(batch, self.recipe.word_dropout))
-        targets = torch.tensor(lesson.targets[share], device=team.device)
-        return -pointers.gather(2, targets[..., None]).clamp(min=1e-30).log().sum() * has_share
+        rates = [
+            has_share * team.size / len(lesson.questions),
+            lesson.learning_rate / (recipe.learning_rate or 1),
+            1 - min(recipe.average, lesson.step / (lesson.step + 10)),
+        ]
+        batch = self._batcher.batch(lesson.questions[share], lesson.windows[share])
+        return [send(np.array(rates, np.float32)), send(lesson.targets[share]), *batch.tensors()]
+
+    def _take_step(self, rates: Tensor, targets: Tensor, *batch: Tensor) -> Tensor:
+        """The loss and the gradient's norm."""
+        loss_scale, pace, averaging = rates
+        self.model.zero_grad()
+        with self.computing():
+            pointers = self._synchronised(_drop_words(Batch(*batch), self.recipe.word_dropout))
+        loss = -pointers.gather(2, targets[..., None]).clamp(min=1e-30).log().sum() * loss_scale
+        loss.backward()
+        weights = list(self.model.parameters())
+        gradient_norm = nn.utils.clip_grad_norm_(weights, self.recipe.clip)
+        with torch.no_grad():
+            # A graph fixes the optimisers' rate. Their steps are linear in it, so the schedule
+            # is kept by taking a part of each step.
+            before = [weight.clone() for weight in weights]
+            for optimiser in self.optimisers:
+                optimiser.step()
+            for weight, old, mean in zip(weights, before, self.average.parameters(), strict=True):
+                mean.lerp_(torch.lerp(old, weight, pace, out=weight), averaging)
+        return torch.stack([loss.detach(), gradient_norm])
 
     def state(self) -> dict[str, Array]:
         tensors = {f"model/{name}": value for name, value in self.model.state_dict().items()}
@@ -93,12 +127,13 @@ class Learner:
             optimiser.load_state_dict(fresh | {"state": slots})
 
 
-def _optimisers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    decay = recipe.weight_decay
+def _optimisers(model: nn.Module, recipe: Recipe, is_graphed: bool) -> list[optim.Optimizer]:
+    rate, decay, weights = recipe.learning_rate, recipe.weight_decay, model.parameters()
     if recipe.optimiser == "adadelta":
-        return [torch.optim.Adadelta(model.parameters(), rho=0.9, eps=1e-6, weight_decay=decay)]
+        return [optim.Adadelta(weights, rate, 0.9, 1e-6, decay, capturable=is_graphed)]
+    adamw = partial(optim.AdamW, lr=rate, fused=True, capturable=is_graphed)
     if recipe.optimiser == "adamw":
-        return [torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)]
+        return [adamw(weights, weight_decay=decay)]
     # Muon is for weight matrices; AdamW takes the vectors and the embeddings.
     matrices: list[nn.Parameter] = []
     others: list[nn.Parameter] = []
@@ -106,15 +141,14 @@ def _optimisers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]
         is_matrix = parameter.ndim == 2 and min(parameter.shape) > 2 and "embedding" not in name
         (matrices if is_matrix else others).append(parameter)
     return [
-        torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        optim.Muon(matrices, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+        adamw(others, betas=(0.9, 0.98), weight_decay=0),
     ]
 
 
 def _drop_words(batch: Batch, share: float) -> Batch:
     """Make some words look unknown, as more of them will be in new text."""
-    dropped = torch.rand(len(batch.vectors), device=batch.vectors.device) < share
-    dropped[0] = False  # the no-answer slot
-    vectors = batch.vectors.clone()
-    vectors[dropped] = vectors[dropped].uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
-    return replace(batch, vectors=vectors)
+    dropped = torch.rand_like(batch.vectors[:, :1]) < share
+    dropped[0].zero_()  # the no-answer slot
+    noise = torch.empty_like(batch.vectors).uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
+    return replace(batch, vectors=torch.where(dropped, noise, batch.vectors))

@@ -33,7 +33,7 @@ def train(
     recipe: Recipe, data: Prepared, folder: Path, team: Team, on_step: OnStep = lambda history: None
 ) -> History:
     """Train into `folder`, from its checkpoint if it has one. The best epoch is kept."""
-    learner = Learner(recipe, Batcher(data.train.corpus, data.vectors), team)
+    learner = Learner(recipe, data, team)
     per_epoch = steps_per_epoch(data.train, recipe)
     identity = {**asdict(recipe), "prepared data": data.fingerprint}
     history = History(steps=per_epoch * recipe.epochs)
@@ -44,8 +44,8 @@ def train(
         _save_checkpoint(learner, identity, history, folder)
         keep_vectors(data.vectors, folder)
     started, saved_at = time.monotonic() - history.seconds, history.seconds
-    for lesson in lessons(data.train, recipe, history.step):
-        history.losses.append(round(learner.learn(lesson), 4))
+    for loss in learner.learn(lessons(data.train, recipe, history.step)):
+        history.losses.append(round(loss, 4))
         history.step += 1
         history.seconds = round(time.monotonic() - started, 1)
         if not team.is_leader:
@@ -60,9 +60,9 @@ def train(
 
 
 def _finish_epoch(learner: Learner, data: Prepared, history: History, folder: Path) -> None:
-    with learner.autocast():
-        pointers = pointers_for(learner.average, Batcher(data.dev.corpus, data.vectors))
-        scores = validate(pointers, data.dev)
+    batcher = Batcher(data.dev.corpus, data.vectors, next(learner.model.parameters()).device)
+    with learner.computing():
+        scores = validate(pointers_for(learner.average, batcher), data.dev)
     epoch = {
         "epoch": len(history.epochs) + 1,
         "step": history.step,

@@ -1,0 +1,93 @@
+"""Training speed: the default path beside the plain layers, and the hardware's limit.
+
+    python -m benchmarks.training PREPARED_FOLDER [RECIPE ...]
+
+Passages are whole up to 400 tokens, in batches of 256. The default path is timed over a whole
+epoch, after two that compile its kernels and record its graphs. The plain layers are timed over
+the first `--plain-steps` of the same, shuffled epoch.
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from qaviz.models import kernels
+from qaviz.models.architectures import build_model
+from qaviz.models.batch import Batcher
+from qaviz.models.devices import choose_device
+from qaviz.training.learner import Learner
+from qaviz.training.prepared import Prepared
+from qaviz.training.recipe import Recipe, load_recipe
+from qaviz.training.schedule import Lesson, lessons
+from qaviz.training.team import Team
+
+COUNTED_BATCHES = 8
+
+
+def examples_a_second(learner: Learner, warm_up: list[Lesson], timed: list[Lesson]) -> float:
+    list(learner.learn(warm_up))
+    started = time.perf_counter()
+    list(learner.learn(timed))  # Each loss is read, so the device has finished.
+    return sum(len(lesson.questions) for lesson in timed) / (time.perf_counter() - started)
+
+
+def flops_an_example(recipe: Recipe, data: Prepared, some: list[Lesson]) -> float:
+    """Of the matrix products, forward and backward. Fused RNNs would hide theirs."""
+    model = build_model(recipe.architecture, data.vectors.size, recipe.hidden)
+    batcher = Batcher(data.train.corpus, data.vectors)
+    with (
+        torch.backends.mkldnn.flags(False, allow_tf32=None),
+        FlopCounterMode(display=False) as counter,
+    ):
+        for lesson in some:
+            model(batcher.batch(lesson.questions, lesson.windows)).sum().backward()
+    return float(counter.get_total_flops()) / sum(len(lesson.questions) for lesson in some)
+
+
+def peak_flops(device: torch.device) -> float:
+    """What the device reaches on large bfloat16 matrix products."""
+    size, repeats = (8192, 50) if device.type == "cuda" else (2048, 5)
+    matrix = torch.randn(size, size, device=device, dtype=torch.bfloat16)
+    float((matrix @ matrix)[0, 0])
+    started = time.perf_counter()
+    for _ in range(repeats):
+        product = matrix @ matrix
+    float(product[0, 0])
+    return repeats * 2 * size**3 / (time.perf_counter() - started)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prepared", type=Path)
+    parser.add_argument("recipes", nargs="*", default=["bidaf", "rnet", "match-lstm", "hybrid"])
+    parser.add_argument("--plain-steps", type=int, default=40)
+    parser.add_argument("--steps", type=int, help="Time the default path over fewer than an epoch.")
+    options = parser.parse_args()
+    data, team = Prepared.load(options.prepared), Team(choose_device("auto"))
+    on_gpu, limit = team.device.type == "cuda", peak_flops(team.device)
+    print(f"{torch.cuda.get_device_name() if on_gpu else 'CPU'}: {limit / 1e12:.1f} TFLOP/s\n")
+    print("| Model | Plain, examples/s | Default | Ratio | Share of the limit | Peak GPU GB |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name in options.recipes:
+        recipe = replace(load_recipe(name), epochs=1, crops=[], passage_limit=400, batch_size=256)
+        epoch = list(islice(lessons(data.train, recipe, 0), options.steps))
+        with kernels.forced(False):
+            some = epoch[: options.plain_steps]
+            plain = examples_a_second(Learner(recipe, data, team), some[:3], some)
+        if on_gpu:
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
+        default = examples_a_second(Learner(recipe, data, team), epoch * 2, epoch)
+        memory = f"{torch.cuda.max_memory_reserved() / 1e9:.1f}" if on_gpu else ""
+        share = default * flops_an_example(recipe, data, epoch[:COUNTED_BATCHES]) / limit
+        figures = f"{plain:,.0f} | {default:,.0f} | {default / plain:.1f}x | {share:.1%} | {memory}"
+        print(f"| `{name}` | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
