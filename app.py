@@ -1,10 +1,11 @@
-"""Inspect: ask a question, and see what each model answers and attends to."""
+"""Inspect: what each model answers and attends to, and whether that mattered."""
 
 import streamlit as st
 
 from qaviz.ui import frame
-from qaviz.ui.answers import ask, choose_models, gold_span, show_answers
+from qaviz.ui.answers import ask, choose_models, gold_span, offer_category_tests, show_answers
 from qaviz.ui.attention_views import attention_views
+from qaviz.ui.probes import show_probes
 from qaviz.ui.question_form import choose_example, explain_missing_example, question_form
 
 with frame.page("Inspect"):
@@ -19,5 +20,6 @@ with frame.page("Inspect"):
             explain_missing_example()
         elif answers := ask(models, example):
             show_answers(answers, example)
+            offer_category_tests(answers, example)
     if example and answers:
-        attention_views(answers, gold_span(example))
+        show_probes(attention_views(answers, example, gold_span(example)), example)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
-from qaviz.data.squad import read_examples, read_predictions
+from qaviz.data.formats import read_examples, read_predictions
 from qaviz.files import read_json
 
 USUAL_CATEGORY = {
@@ -60,7 +60,7 @@ def main() -> None:
     if not errors or len(errors) < len(label_of):
         parser.error("LABELS must name questions that are in both DATA and PREDICTIONS.")
     labels = [label_of[example.id] for example in errors]
-    diagnoses = [diagnose(example, predictions[example.id]) for example in errors]
+    diagnoses = [diagnose(example, predictions[example.id].text) for example in errors]
     categories = [diagnosis.category for diagnosis in diagnoses]
 
     print("Agreement:", agreement(labels, categories))

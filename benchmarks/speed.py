@@ -21,8 +21,8 @@ from playwright.sync_api import sync_playwright
 
 import qaviz
 from qaviz.data.examples import Example
+from qaviz.data.formats import read_examples
 from qaviz.data.model_folder import model_folders
-from qaviz.data.squad import read_examples
 from tests.browser.driving import CHROMIUM, QUIET, dashboard, paste, settle
 
 PEER = "deepset/tinyroberta-squad2"

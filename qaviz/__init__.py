@@ -10,14 +10,22 @@ from typing import TYPE_CHECKING
 from qaviz.exceptions import QavizError
 
 if TYPE_CHECKING:
+    from qaviz.readers.answer import Answer
     from qaviz.readers.reader import Reader
 
-__all__ = ["QavizError", "load"]
-__version__ = "0.1.0"
+__all__ = ["QavizError", "load", "to_html"]
+__version__ = "0.2.0"
 
 
 def load(name: str | Path, device: str = "cpu") -> "Reader":
-    """A reader, from a model's name or folder. `device` is cpu, cuda or auto."""
+    """A reader, from a model's name, its folder or `hf:NAME`. `device` is cpu, cuda or auto."""
     from qaviz.readers.loading import load_reader  # Imports torch, which scoring does without.
 
     return load_reader(name, device)
+
+
+def to_html(answer: "Answer") -> str:
+    """An answer and its heatmap, as a notebook shows it."""
+    from qaviz.figures.documents import answer_html
+
+    return answer_html(answer)

@@ -33,18 +33,40 @@ def reading(path: Path, *also: type[Exception]) -> Iterator[None]:
         raise QavizError(f"Cannot read {path}: {error}") from None
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise QavizError(f"Cannot write {path}: {error.strerror}.") from None
+
+
 def open_text(path: Path) -> IO[str]:
     """Open UTF-8 text, gzipped if the name says so. Line ends are kept, so offsets hold."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig", newline="")
+    return _opener(path)(path, "rt", encoding="utf-8-sig", newline="")
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, unpacked if its name says it is gzipped."""
+    with reading(path), _opener(path)(path, "rb") as stream:
+        check_size(path.stat().st_size, path)
+        content: bytes = stream.read(MAX_FILE_BYTES + 1)
+    check_size(len(content), path)
+    return content
 
 
 def read_text(path: Path) -> str:
-    with reading(path), open_text(path) as stream:
-        text = stream.read(MAX_FILE_BYTES + 1)
-    if len(text) > MAX_FILE_BYTES:
-        raise QavizError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB of text.")
-    return text
+    with reading(path):
+        return read_bytes(path).decode("utf-8-sig")
+
+
+def check_size(size: int, path: Path) -> None:
+    if size > MAX_FILE_BYTES:
+        raise QavizError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB, unpacked.")
+
+
+def _opener(path: Path) -> Callable[..., IO[Any]]:
+    return gzip.open if path.suffix.lower() == ".gz" else open
 
 
 def read_json(path: Path) -> Any:
@@ -54,18 +76,16 @@ def read_json(path: Path) -> Any:
         raise QavizError(f"{path} is not valid JSON: {error}.") from None
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes, *, replace: bool = True) -> None:
     """Replace `path` in one step: a kill or a full disk leaves the old file as it was."""
-    try:
+    with writing(path):
         if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
             path.write_bytes(content)
         else:
-            _replace(path.resolve(), content)
-    except OSError as error:
-        raise QavizError(f"Cannot write {path}: {error.strerror}.") from None
+            _put(path.resolve(), content, replace)
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _put(path: Path, content: bytes, replace: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
@@ -73,17 +93,21 @@ def _replace(path: Path, content: bytes) -> None:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
+        if not replace:
+            path.touch(exist_ok=False)  # Of two writers at once, one fails here.
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_bytes(path, (json.dumps(value, indent=1) + "\n").encode())
+def write_json(path: Path, value: Any, *, replace: bool = True) -> None:
+    write_bytes(path, (json.dumps(value, indent=1) + "\n").encode(), replace=replace)
 
 
-def write_record(path: Path, version: int, fields: Mapping[str, Any]) -> None:
-    write_json(path, {"format": version, **fields})
+def write_record(
+    path: Path, version: int, fields: Mapping[str, Any], *, replace: bool = True
+) -> None:
+    write_json(path, {"format": version, **fields}, replace=replace)
 
 
 def read_record(path: Path, version: int, build: Callable[..., T]) -> T:

@@ -21,6 +21,11 @@ def models_folder() -> Path:
     return Path(os.environ.get("QAVIZ_MODELS") or _user_folder() / "models").expanduser()
 
 
+def home_folder() -> Path:
+    """Where imports, their runs, notes and unfinished work live."""
+    return Path(os.environ.get("QAVIZ_HOME") or _user_folder()).expanduser()
+
+
 def _user_folder() -> Path:
     import platformdirs  # Training into a named folder needs nothing beyond PyTorch's usual kit.
 

@@ -1,14 +1,20 @@
 """SQuAD's exact match and F1, as the official scorer defines them."""
 
+import math
 import re
 import string
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from statistics import fmean
 
 from qaviz.data.examples import Example
+from qaviz.data.formats import Guess
+from qaviz.exceptions import QavizError
 
 GROUPS = {"": "Overall", "HasAns_": "Answerable", "NoAns_": "Unanswerable"}
+NO_SCORES = "A threshold cannot be searched for: these predictions have no no-answer scores."
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
@@ -52,3 +58,25 @@ def evaluate(examples: Sequence[Example], predictions: Mapping[str, str]) -> dic
     scores = [score(predictions.get(example.id), example.gold_texts) for example in examples]
     answerable = [bool(example.answers) for example in examples]
     return summarise([exact for exact, _ in scores], [f1 for _, f1 in scores], answerable)
+
+
+def best_thresholds(examples: Sequence[Example], guesses: Mapping[str, Guess]) -> dict[str, float]:
+    """The official scorer's search: the best EM and F1 from abstaining above one score."""
+    scored = [
+        (guess.no_answer_score, score(guess.best_text, e.gold_texts), score("", e.gold_texts))
+        for e in examples
+        if (guess := guesses.get(e.id)) and guess.no_answer_score is not None
+    ]
+    if not scored:
+        raise QavizError(NO_SCORES)
+    scored.sort(key=itemgetter(0))
+    found: dict[str, float] = {}
+    for index, metric in enumerate(("exact", "f1")):
+        best = total = sum(abstaining[index] for _, _, abstaining in scored)
+        threshold = math.nextafter(scored[0][0], -math.inf)
+        for value, tied in groupby(scored, itemgetter(0)):  # No threshold can part equal scores.
+            total += sum(answering[index] - abstaining[index] for _, answering, abstaining in tied)
+            if total > best:
+                best, threshold = total, value
+        found |= {f"best_{metric}": 100 * best / len(examples), f"best_{metric}_thresh": threshold}
+    return found

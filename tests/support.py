@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+from functools import cache
 
-from qaviz.data.examples import Example, Gold, Span
+import qaviz
+from qaviz.data.examples import Example, Gold, Span, occurrences
 from qaviz.data.sentences import sentence_spans
 from qaviz.locations import TRAINED
+from qaviz.readers.answer import Candidate, Prediction
 
 SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
 PASSAGE = (
@@ -22,6 +25,23 @@ def example(key, passage, question, answer=None, title="Test"):
     start = passage.index(answer) if answer else 0
     golds = (Gold(answer, Span(start, start + len(answer))),) if answer else ()
     return Example(key, title, passage, question, golds)
+
+
+EXAMPLES = [
+    example("who", PASSAGE, QUESTION, ANSWER),
+    example("none", PASSAGE, "Which football club won the cup?"),
+    example("when", PASSAGE, "When did the last keeper leave the island?", "1987"),
+]
+
+
+load = cache(qaviz.load)
+
+
+def predicted(text, passage=PASSAGE, no_answer=0.5, best=None):
+    """A reader's prediction. With no `text` it abstains, and `best` is its best span."""
+    best = best or text or passage[:3]
+    span = occurrences(best, passage)[0]
+    return Prediction(span if text else None, no_answer, [Candidate(best, span, 0.5)], 0)
 
 
 def one_sentence(examples):

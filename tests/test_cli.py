@@ -1,33 +1,9 @@
 import json
 
 import pytest
-from support import ANSWER, PASSAGE, QUESTION, example, squad_json, write_json
+from support import ANSWER, PASSAGE, QUESTION, squad_json, write_json
 
-from qaviz.cli import main
 from qaviz.data.model_folder import load_config
-
-EXAMPLES = [
-    example("who", PASSAGE, QUESTION, ANSWER),
-    example("none", PASSAGE, "Which football club won the cup?"),
-    example("when", PASSAGE, "When did the last keeper leave the island?", "1987"),
-]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    write_json(tmp_path / "data.json", squad_json(EXAMPLES))
-    write_json(tmp_path / "guess.json", {"who": "Ingrid", "none": ""})
-    (tmp_path / "passage.txt").write_text(PASSAGE)
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments):
-        """Standard output on success, and otherwise the error."""
-        monkeypatch.setattr("sys.argv", ["qaviz", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code or capsys.readouterr().out
-
-    return command
 
 
 def test_models(run):
@@ -102,7 +78,16 @@ def test_sweep(run, sample, tmp_path):
         ("predict bidaf data.json -o ./data.json", "is an input of this command"),
         ("predict bidaf data.json -o data.json/out", "not a folder"),
         ("errors data.json guess.json -o guess.json", "is an input of this command"),
-        ("evaluate guess.json data.json", "guess.json is not a SQuAD file"),
+        ("evaluate guess.json data.json", "guess.json is not a data file"),
+        ("evaluate data.json guess.json --best-threshold", "no no-answer scores"),
+        ("compare data.json absent", "absent is not a file"),
+        ("compare data.json guess.json --part dev", "no questions with gold answers in the part"),
+        ("report data.json guess.json -o guess.json", "is an input of this command"),
+        ("heatmap bidaf Who? --passage passage.txt -o a.gif", "must end in .png"),
+        ("heatmap bidaf Who? --passage passage.txt -o a.png --map self_matching", "has no map"),
+        ("heatmap rnet Who? --passage passage.txt -o a.png --head up", "has no head 'up'"),
+        ("record bidaf --data data.json", "Import its file with `qaviz import`"),
+        ("add py:passage.txt:Mine", "Cannot make Mine()"),
         ("download dev-v9", "Unknown data set"),
         ("prepare", "qaviz download train-v2.0"),
         ("train bidaf", "Run `qaviz prepare` first"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from qaviz.analysis.diagnosis import CATEGORIES, OUTCOMES, diagnose
 from qaviz.analysis.diagnosis.words import stem
 from qaviz.data.examples import Example, Gold, Span, occurrences
-from qaviz.data.squad import read_examples
+from qaviz.data.formats import read_examples
 
 PASSAGE = (
     "Marta Oyelaran opened the copper foundry at Tarnwick in 1884. "

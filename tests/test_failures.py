@@ -1,12 +1,14 @@
+from pathlib import Path
+
+import pandas as pd
 import pytest
-from support import ANSWER, PASSAGE, QUESTION, example
+from support import ANSWER, PASSAGE, QUESTION, example, predicted
 
 from qaviz import QavizError
-from qaviz.analysis.comparison import score_table
+from qaviz.analysis.comparison import PARTS, part_of, score_table
 from qaviz.analysis.failures import containing, errors_of, failures_in_run, with_text
 from qaviz.analysis.runs import load_run, make_run, save_run
-from qaviz.data.examples import occurrences
-from qaviz.readers.answer import Prediction
+from qaviz.analysis.summary import summary_tables
 
 ANSWERED = [
     (example("right", PASSAGE, QUESTION, ANSWER, "Normans"), ANSWER),
@@ -19,11 +21,8 @@ EXAMPLES = {e.id: e for e, _ in ANSWERED}
 
 @pytest.fixture
 def run(tmp_path):
-    spans = [next(iter(occurrences(text, PASSAGE)), None) for _, text in ANSWERED]
-    predicted = [
-        (e, Prediction(span, 0.5)) for e, span in zip(EXAMPLES.values(), spans, strict=True)
-    ]
-    save_run(make_run(list(EXAMPLES.values()), reversed(predicted)), tmp_path / "run.parquet")
+    answered = [(e, predicted(text)) for e, text in ANSWERED]
+    save_run(make_run(list(EXAMPLES.values()), reversed(answered)), tmp_path / "run.parquet")
     return load_run(tmp_path / "run.parquet")
 
 
@@ -48,9 +47,20 @@ def test_offsets_are_not_applied_to_another_passage(run):
 
 
 def test_scores_by_half(run):
-    table = score_table({"rnet": run}).set_index("part")
+    table = pd.concat(score_table({"rnet": part_of(run, part)}, part) for part in PARTS)
     assert list(table["f1"]) == pytest.approx([100 * 5 / 12, 100 * 5 / 6, 0])
     assert list(table["reported_f1"].fillna(0)) == [0, 58.39, 57.90]
+
+
+def test_a_run_in_format_1_opens_whole(sample):
+    path = Path(__file__).parent / "stored" / "format-1" / "run.parquet"
+    old, stored = load_run(path), pd.read_parquet(path)
+    pd.testing.assert_frame_equal(old[stored.columns], stored)
+    failures = list(failures_in_run(errors_of(old), {e.id: e for e in sample}))
+    assert len(failures) == (stored["exact"] == 0).sum() == 79
+    tables = summary_tables({"old": old})
+    assert tables["scores"]["f1"].item() == pytest.approx(100 * stored["f1"].mean())
+    assert set(tables["slices"]["dimension"]) == {"Answerable", "Question type"}
 
 
 def test_a_damaged_run_is_named(tmp_path):

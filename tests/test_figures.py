@@ -11,8 +11,8 @@ from qaviz.data.examples import Span, occurrences
 from qaviz.data.sentences import sentence_spans
 from qaviz.figures import markup
 from qaviz.figures.attention import heatmaps, token_bars
+from qaviz.figures.grids import grids
 from qaviz.figures.token_axes import tick_labels
-from qaviz.readers.answer import TokenAxis
 
 
 class Read(HTMLParser):
@@ -57,15 +57,15 @@ def test_marking_keeps_text_as_text(text, data):
 
 
 def test_labels_stay_distinct_and_literal():
-    words = ["the", "<s>", "the", "1", "the", "x" * 30, "x" * 31]
-    labels = tick_labels(TokenAxis("passage", words, [None] * 7), range(7))
+    words = ["the", "<s>", "the", "1", "the", "x", "x"]
+    labels = tick_labels(words)
     assert len(set(labels)) == 7
     visible = [label.strip("\u200b\u2060") for label in labels]
     assert visible[:5] == ["the", "&lt;s&gt;", "the", "1", "the"]
 
 
 def test_heatmaps_show_each_models_weights_on_one_scale(answers):
-    figure = heatmaps(answers, "context_to_question")
+    figure = heatmaps(grids(answers, "context_to_question"))
     weights = [answer.attention["context_to_question"].weights for answer in answers.values()]
     for trace, expected in zip(figure.data, weights, strict=True):
         assert (trace.x[2], trace.y[0], trace.coloraxis) == ("lighthouse", "Who", "coloraxis")
@@ -76,7 +76,7 @@ def test_heatmaps_show_each_models_weights_on_one_scale(answers):
 
 def test_a_zoom_keeps_words_weights_and_marks_together(answers):
     rnet, gold = {"rnet": answers["rnet"]}, occurrences("whale oil", PASSAGE)[0]
-    figure = heatmaps(rnet, "self_matching", zoom=sentence_spans(PASSAGE)[1], gold=gold)
+    figure = heatmaps(grids(rnet, "self_matching", zoom=sentence_spans(PASSAGE)[1], gold=gold))
     [trace], heat = figure.data, answers["rnet"].attention["self_matching"]
     assert trace.y[:3] == ("[no answer]", "Its", "lamp")
     np.testing.assert_array_equal(trace.z[2], heat.weights[heat.rows.index("lamp")])
@@ -85,6 +85,6 @@ def test_a_zoom_keeps_words_weights_and_marks_together(answers):
 
 
 def test_pointer_bars_peak_at_the_answer(answers):
-    start, end, *_ = token_bars(answers, "pointer", "Probability").data
+    start, end, *_ = token_bars(grids(answers, "pointer"), "Probability").data
     words = answers["rnet"].text.split()
     assert [bars.x[np.argmax(bars.y)] for bars in (start, end)] == [words[0], words[-1]]

@@ -8,7 +8,7 @@ from support import ANSWER, PASSAGE, QUESTION, example, squad_json, write_json
 
 from qaviz import QavizError, files
 from qaviz.data.datasets import DEV, dataset_path
-from qaviz.data.squad import read_examples, read_predictions
+from qaviz.data.formats import Guess, read_examples, read_predictions
 
 EXAMPLES = [example("7", PASSAGE, QUESTION, ANSWER), example("8", PASSAGE, "Who sank it?")]
 
@@ -37,17 +37,19 @@ def test_a_shifted_offset_is_repaired_and_reported(tmp_path, caplog):
     document = squad_json(EXAMPLES)
     first_question(document)["answers"][0]["answer_start"] += 2
     assert read_examples(write_json(tmp_path / "d.json", document)) == EXAMPLES
-    assert "1 answers are not at their answer_start" in caplog.text
+    assert "wrong offset, one place fits (1 times, first in question '7')" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
         (lambda q: q.pop("question"), "has no 'question' string"),
-        (lambda q: q.pop("id"), "has no 'id'"),
         (lambda q: q.pop("answers"), "question '7' has no 'answers'"),
         (lambda q: q.update(id="8"), "uses the id '8' for 2 questions"),
-        (lambda q: q.update(answers=["Ingrid"]), "an answer to question '7' has no 'text'"),
+        (
+            lambda q: q.update(answers=[{"label": "Ingrid"}]),
+            "an answer to question '7' has no 'text'",
+        ),
     ],
 )
 def test_a_bad_record_is_named(tmp_path, damage, message):
@@ -62,7 +64,7 @@ def test_a_bad_record_is_named(tmp_path, damage, message):
     [
         ("d.json", b"", "not valid JSON"),
         ("d.json", b"[" * 100_000, "not valid JSON"),
-        ("d.json", b"[1]", "has no 'data' list"),
+        ("d.json", b"[1]", "record 1 has no 'context'"),
         ("d.json", b'{"data": []}', "holds no questions"),
         ("d.json", "{}".encode("utf-16"), "not UTF-8"),
         ("d.json.gz", gzip.compress(b"{}" * 99)[:-9], "Cannot read"),
@@ -85,14 +87,14 @@ def test_the_size_limit_is_on_unpacked_text(tmp_path, monkeypatch):
 
 def test_missing_and_extra_predictions_are_counted(tmp_path, caplog):
     path = write_json(tmp_path / "p.json", {"7": "007", "x": "", "y": ""})
-    assert read_predictions(path, EXAMPLES) == {"7": "007"}
+    assert read_predictions(path, EXAMPLES) == {"7": Guess("007", "007")}
     assert "1 questions have no prediction" in caplog.text
     assert "2 predictions match no question" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("document", "message"),
-    [({"x": ""}, "another data set"), ({"7": None}, "'7' is not text"), ([], "not a prediction")],
+    [({"x": ""}, "another data set"), ({"7": None}, "'7' is not text"), ([1], "not a prediction")],
 )
 def test_bad_predictions_are_refused(tmp_path, document, message):
     with pytest.raises(QavizError, match=message):

@@ -32,7 +32,7 @@ def test_imports_point_one_way():
                 assert LAYERS.index(inside[0]) <= LAYERS.index(layer), path
 
 
-@pytest.mark.parametrize("page", ["errors", "compare", "training"])
+@pytest.mark.parametrize("page", ["errors", "compare", "stress", "claims", "training"])
 def test_browsing_results_does_not_import_torch(page):
     result = python(
         "-c",

@@ -1,20 +1,17 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ANSWER, PASSAGE, QUESTION, SHIPPED, example
+from support import ANSWER, PASSAGE, QUESTION, SHIPPED, example, load
 
 import qaviz
 from qaviz import QavizError
 from qaviz.data.model_folder import load_config
 from qaviz.locations import TRAINED
-
-load = cache(qaviz.load)
 
 
 @pytest.mark.parametrize("model", SHIPPED)
@@ -44,7 +41,7 @@ def test_each_model_records_its_own_points():
     np.testing.assert_allclose(rnet["context_to_question"].weights, (rightward + leftward) / 2)
 
 
-@pytest.mark.parametrize("model", SHIPPED)
+@pytest.mark.parametrize("model", ["bidaf", "rnet", "hybrid", "ensemble"])
 def test_abstaining(model):
     question = "Which football club won the cup?"
     answer = load(model).answer(PASSAGE, question)
@@ -97,11 +94,10 @@ def test_any_text_gets_a_span_or_a_message(model, passage, question):
     [
         (" \n", "Who?", "The passage is empty"),
         ("Gulls.", "\u200b", "The question is empty"),
-        ("word " * 2001, "Who?", "2,001 tokens, and the limit is 2,000"),
         ("word " * 10**6, "Who?", "5,000,000 characters"),
         ("Gulls.", "why " * 201, "The question has 201 tokens"),
     ],
-    ids=["no passage", "no question", "long passage", "huge passage", "long question"],
+    ids=["no passage", "no question", "huge passage", "long question"],
 )
 def test_refusals(passage, question, message):
     with pytest.raises(QavizError, match=message):

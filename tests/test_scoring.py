@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import example
 
+from qaviz.data.formats import read_examples, read_predictions
 from qaviz.data.halves import DEV_HALF, TEST_HALF
-from qaviz.data.squad import read_examples, read_predictions
 from qaviz.scoring import evaluate, score
 
 

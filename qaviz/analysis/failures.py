@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
-from qaviz.analysis.runs import passage_checksum
-from qaviz.data.examples import Example, Span
+from qaviz.analysis.runs import MISSING, passage_checksum, predicted_span, predicted_text
+from qaviz.data.examples import Example
 from qaviz.scoring import score
 
 NO_PREDICTION = Diagnosis(
-    "missing", "other", "", "The file has no prediction for this question.", None, None, (), ()
+    MISSING, "other", "", "The file has no prediction for this question.", None, None, (), ()
 )
 
 
@@ -45,16 +46,19 @@ def failures_in_file(examples: Sequence[Example], texts: Mapping[str, str]) -> I
 
 
 def failures_in_run(errors: pd.DataFrame, examples: Mapping[str, Example]) -> Iterator[Failure]:
-    for key, start, end in zip(errors["id"], errors["start"], errors["end"], strict=True):
-        example, span = examples[key], Span(start, end) if start < end else None
-        text = example.passage[start:end]
-        yield Failure(example, text, diagnose(example, text, span))
+    for row in errors.to_dict("records"):
+        example = examples[row["id"]]
+        text = predicted_text(row, example)
+        is_missing = row["outcome"] == MISSING
+        found = NO_PREDICTION if is_missing else diagnose(example, text, predicted_span(row))
+        yield Failure(example, text, found)
 
 
 def with_text(run: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:
     """The rows whose question is among `examples`, with the passage that the model read."""
+    checksum_of = cache(passage_checksum)
     matches = [
-        key in examples and passage_checksum(examples[key].passage) == checksum
+        key in examples and checksum_of(examples[key].passage) == checksum
         for key, checksum in zip(run["id"].tolist(), run["passage_checksum"].tolist(), strict=True)
     ]
     return run[pd.Series(matches, run.index, bool)]
@@ -74,13 +78,15 @@ def containing(run: pd.DataFrame, examples: Mapping[str, Example], text: str) ->
     wanted = text.strip().casefold()
     if not wanted:
         return run
+    in_passage = cache(lambda passage: wanted in passage.casefold())
     matches = [
-        wanted in f"{key}\n{examples[key].question}\n{examples[key].passage}".casefold()
+        wanted in f"{key}\n{examples[key].question}".casefold() or in_passage(examples[key].passage)
         for key in run["id"].tolist()
     ]
     return run[pd.Series(matches, run.index, bool)]
 
 
 def category_counts(errors: pd.DataFrame) -> dict[str, int]:
+    """Every category of ours, then the user's own."""
     counts = errors["category"].value_counts()
-    return {category: int(counts.get(category, 0)) for category in CATEGORIES}
+    return {name: int(counts.get(name, 0)) for name in (*CATEGORIES, *sorted(counts.index))}

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from qaviz.cli import reading, results, setup, training
+from qaviz.cli import comparing, imports, reading, results, setup, studies, training
 from qaviz.exceptions import QavizError
 
 cli = typer.Typer(
@@ -20,9 +20,19 @@ cli.command(context_settings={"ignore_unknown_options": True})(setup.app)
 for command in (
     results.models,
     reading.ask,
+    reading.heatmap,
     reading.predict,
     results.evaluate,
     results.errors,
+    comparing.compare,
+    comparing.report,
+    studies.stress,
+    studies.claims,
+    results.notes,
+    imports.check,
+    imports.add,
+    imports.imports,
+    imports.remove,
     setup.download,
     training.vectors,
     training.prepare,
@@ -32,6 +42,7 @@ for command in (
     reading.record,
 ):
     cli.command()(command)
+cli.command("import")(imports.import_files)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,23 +14,25 @@ from qaviz.cli.common import (
     Data,
     Device,
     Model,
+    Passage,
     check_output,
     note,
-    progress_bar,
+    progress,
 )
-from qaviz.data.examples import Example
-from qaviz.data.squad import read_examples
-from qaviz.files import read_text, write_json
-
-if TYPE_CHECKING:
-    from qaviz.readers.answer import Prediction
-    from qaviz.readers.reader import Reader
+from qaviz.data.datasets import BUILT_IN, dataset_path, find_data, known_dataset
+from qaviz.data.examples import Example, Span
+from qaviz.data.formats import read_examples
+from qaviz.data.journal import Row, resumable
+from qaviz.data.models import add_model, model_version
+from qaviz.data.sentences import sentences_around
+from qaviz.exceptions import QavizError
+from qaviz.files import read_text, write_bytes, write_json
 
 
 def ask(
     model: Model,
     question: str,
-    passage: Annotated[Path, typer.Option(help="A UTF-8 text file.")],
+    passage: Passage,
     as_json: AsJson = False,
     always_answer: AlwaysAnswer = False,
 ) -> None:
@@ -50,6 +52,51 @@ def ask(
         )
 
 
+def heatmap(
+    model: Model,
+    question: str,
+    passage: Passage,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .png, .svg, .pdf or .npz file.")
+    ],
+    name: Annotated[
+        str, typer.Option("--map", help="Such as self_matching.")
+    ] = "context_to_question",
+    head: Annotated[str, typer.Option(help="Such as 'right to left' or 'layer 2, head 5'.")] = "",
+    zoom: Annotated[bool, typer.Option("--zoom", help="Only the answer's sentence.")] = False,
+) -> None:
+    """Draw one attention map, or save it as arrays."""
+    from qaviz.figures import paper
+    from qaviz.figures.grids import grids
+    from qaviz.readers.answer import is_among
+
+    check_output(output, passage)
+    if (kind := output.suffix.lower()[1:]) not in (*paper.IMAGE_FORMATS, "npz"):
+        raise QavizError(f"{output} must end in .png, .svg, .pdf or .npz.")
+    text = read_text(passage)
+    answer = qaviz.load(model).answer(text, question)
+    if not (heat := answer.attention.get(name)):
+        raise QavizError(f"{model} has no map {name!r}. It has: {', '.join(answer.attention)}.")
+    if not any(is_among(each, head) for each in heat.heads):
+        last = list(heat.heads)[-1]
+        raise QavizError(
+            f"That map has no head {head!r}. "
+            + (f"Its last is {last!r}." if last else "It has only one.")
+        )
+    if kind == "npz":
+        write_bytes(output, paper.attention_file({model: answer}, name))
+    else:
+        part = sentences_around(answer.candidates[0].span, text) if zoom else None
+        shown = grids({model: answer}, name, zoom=part, column_zoom=part, head=head)
+        write_bytes(output, paper.heatmap_file(shown, kind))
+    if len(answer.windows) > 1:
+        note(
+            f"This is the answer's window: characters {answer.window.start:,} to "
+            f"{answer.window.end:,}."
+        )
+    note(f"Wrote {output}")
+
+
 def predict(
     model: Model,
     data: Data,
@@ -57,35 +104,43 @@ def predict(
     always_answer: AlwaysAnswer = False,
     device: Device = "auto",
 ) -> None:
-    """Answer a data file's questions, as an {id: text} file."""
-    check_output(output, data)
-    examples = read_examples(data)
-    predicted = _predicted(qaviz.load(model, device), examples, always_answer)
-    texts = {example.id: prediction.text_in(example.passage) for example, prediction in predicted}
-    write_json(output, {example.id: texts[example.id] for example in examples})
-    note(f"Wrote {len(texts):,} predictions to {output}")
+    """Answer a data file's questions, as an {id: text} file. Run it again to resume."""
+    check_output(output, find_data(data))
+    examples, reader = read_examples(find_data(data)), qaviz.load(model, device)
+
+    def work(left: Sequence[Example]) -> Iterator[Row]:
+        for example, prediction in reader.predict(left, always_answer=always_answer):
+            span = prediction.span or Span(0, 0)
+            yield {"id": example.id, "start": span.start, "end": span.end}
+
+    job = f"predict {always_answer} {model_version(model)}"
+    with progress("Answering") as report, resumable(job, examples, work, report) as rows:
+        pairs = zip(examples, rows, strict=True)
+        write_json(output, {e.id: e.passage[row["start"] : row["end"]] for e, row in pairs})
+    note(f"Wrote {len(rows):,} predictions to {output}")
 
 
-def record(model: Model, device: Device = "auto") -> None:
-    """Store a model's results, for Errors and Compare."""
-    from qaviz.analysis.runs import make_run, run_path, save_run
-    from qaviz.data.datasets import DATASETS, dataset_path
-    from qaviz.data.model_folder import find_model
+def record(
+    model: Model,
+    data: Annotated[
+        list[str] | None, typer.Option(help="A data set's name. Default: dev-v2.0 and sample.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Store a model's results, for Errors and Compare. Run it again to resume."""
+    from qaviz.analysis import recording, store
+    from qaviz.readers.ensemble import Ensemble
 
+    chosen = list(map(known_dataset, data or BUILT_IN))
     reader = qaviz.load(model, device)
-    for dataset in DATASETS:
-        if source := dataset_path(dataset):
-            examples = read_examples(source, need_answers=True)
-            path = run_path(find_model(model), dataset)
-            save_run(make_run(examples, _predicted(reader, examples)), path)
-            print(path)
-        else:
+    name = add_model(model, store.system_names())
+    for dataset in chosen:
+        if not data and not dataset_path(dataset):
             note(f"Skipped {dataset}: run `qaviz download`, then this command again.")
-
-
-def _predicted(
-    reader: "Reader", examples: Sequence[Example], always_answer: bool = False
-) -> Iterator[tuple[Example, "Prediction"]]:
-    with progress_bar() as bar:
-        predicted = reader.predict(examples, always_answer=always_answer)
-        yield from bar.track(predicted, len(examples), description="Answering")
+            continue
+        with progress("Answering") as report:
+            path = recording.record_answers(reader, name, dataset, report)
+        if isinstance(reader, Ensemble) and len(reader.members) == 2:
+            with progress("Trying every share") as report:
+                recording.record_shares(reader, name, dataset, report)
+        print(path)

@@ -10,8 +10,8 @@ import typer
 from qaviz.cli.common import Device, check_output, note, print_table, progress_bar
 from qaviz.data.datasets import DEV, TRAIN, dataset_path
 from qaviz.data.examples import Example
+from qaviz.data.formats import read_examples
 from qaviz.data.history import History
-from qaviz.data.squad import read_examples
 from qaviz.exceptions import QavizError
 from qaviz.locations import models_folder
 
@@ -131,7 +131,8 @@ def ensemble(
     device: Device = "auto",
 ) -> None:
     """Mix models, with shares chosen on the dev half."""
-    from qaviz.data.model_folder import EnsembleConfig, lasting_name, refuse_to_replace
+    from qaviz.data.model_folder import EnsembleConfig, refuse_to_replace
+    from qaviz.data.models import lasting_name
     from qaviz.readers.ensemble import try_shares
     from qaviz.readers.loading import load_model
     from qaviz.training.prepared import prepare_dev

@@ -16,6 +16,16 @@ class Span:
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
 
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def shifted(self, distance: int) -> "Span":
+        return Span(self.start + distance, self.end + distance)
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
 
 @dataclass(frozen=True, slots=True)
 class Gold:
@@ -40,6 +50,10 @@ class Example:
     def gold_texts(self) -> list[str]:
         """The distinct gold answers, in order."""
         return list(dict.fromkeys(gold.text for gold in self.answers))
+
+    @property
+    def gold_spans(self) -> list[Span]:
+        return list(dict.fromkeys(gold.span for gold in self.answers if gold.span))
 
 
 def occurrences(text: str, passage: str) -> list[Span]:

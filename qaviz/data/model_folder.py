@@ -24,7 +24,7 @@ class ReaderConfig:
             raise ValueError(f"the threshold is {self.threshold}, and must be from 0 to 1.")
 
     def save(self, folder: Path) -> None:
-        for stale in (folder / RUNS_FOLDER).glob("*.parquet"):  # They describe the old model.
+        for stale in (folder / RUNS_FOLDER).rglob("*.parquet"):  # They describe the old model.
             stale.unlink()
         write_record(folder / CONFIG_FILE, FORMAT, asdict(self))
 
@@ -65,20 +65,3 @@ def model_folders(holding: str = CONFIG_FILE) -> dict[str, Path]:
             is_shadowed = parent != TRAINED and (TRAINED / name).exists()
             found[f"user/{name}" if is_shadowed else name] = file.parent
     return found
-
-
-def find_model(name: str | Path) -> Path:
-    """The folder of a model given by name or by path."""
-    folders = model_folders()
-    if isinstance(name, str) and name in folders:
-        return folders[name]
-    if (Path(name).expanduser() / CONFIG_FILE).is_file():
-        return Path(name).expanduser()
-    raise QavizError(f"No model {str(name)!r}. Give a model's folder, or: {', '.join(folders)}.")
-
-
-def lasting_name(name: str) -> str:
-    """A way to find a model again from any working folder: its name, or else its full path."""
-    folder = find_model(name).resolve()
-    names = {known.resolve(): name for name, known in model_folders().items()}
-    return names.get(folder, str(folder))

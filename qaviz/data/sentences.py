@@ -12,6 +12,12 @@ _ABBREVIATION = re.compile(
 )
 
 
+def sentences_around(span: Span, text: str) -> Span:
+    """The whole sentences that `span` touches."""
+    touched = [sentence for sentence in sentence_spans(text) if sentence.overlaps(span)]
+    return Span(touched[0].start, touched[-1].end)
+
+
 def sentence_spans(text: str) -> list[Span]:
     """Consecutive spans that cover `text`, one a sentence."""
     starts = [0]

@@ -27,6 +27,7 @@ class Tokens:
     offsets: list[tuple[int, int]]
 
 
+@lru_cache(maxsize=4)  # One answer asks for its texts' tokens several times.
 def tokenise(text: str) -> Tokens:
     words, offsets = [], []
     for chunk in _CHUNK.finditer(text):

@@ -59,6 +59,9 @@ class WordVectors:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    def knows(self, word: str) -> bool:
+        return word in self._rows or word.lower() in self._rows
+
     def lookup(self, words: Sequence[str]) -> Array:
         """[words, size]. An unknown word gets a vector of its own, the same every time."""
         known = self._rows

@@ -1,14 +1,20 @@
-"""An answer, or a failure, as a card of HTML."""
+"""An answer, a failure or a probe's result, as a card of HTML."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from qaviz.analysis.diagnosis import Diagnosis
 from qaviz.analysis.failures import Failure
+from qaviz.analysis.probes.category_tests import Trial
+from qaviz.analysis.runs import MISSING, predicted_span, predicted_text
 from qaviz.data.examples import Example, Span
-from qaviz.figures.markup import block, facts, folded, marked
-from qaviz.figures.results import plain_name
+from qaviz.figures.markup import block, facts, folded, marked, table
+from qaviz.figures.results import category_label
 from qaviz.readers.answer import Answer
 
 RUNNERS_UP = 3
 MAX_RUNNER_UP = 40
+LONG_PASSAGE = 2000  # characters; a longer one shows only the sentences that are marked
 
 
 def gold_text(example: Example) -> str:
@@ -22,6 +28,8 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> 
     )
     declined = None if answer.span else answer.candidates[0].span
     abstains = f"{_percent(answer.no_answer_probability)} (abstains above {answer.threshold:.0%})"
+    if answer.threshold >= 1:
+        abstains = "Never abstains"
     return (
         block("qa-note", model)
         + block("qa-headline qa-answer", answer.text or "No answer")
@@ -37,20 +45,24 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> 
     )
 
 
-def failure_card(failure: Failure) -> str:
+def failure_card(failure: Failure, row: Mapping[str, Any]) -> str:
+    """`row` is the failure's row of its run, with the user's judgement if they gave one."""
     example, diagnosis = failure.example, failure.diagnosis
+    is_corrected = row["category"] != row.get("rule_category", row["category"])
     return (
-        block("qa-note", f"{example.title.replace('_', ' ')} · {example.id}")
-        + marked(example.question, "qa-headline", evidence=diagnosis.question_marks)
+        _heading(example, diagnosis.question_marks)
         + facts(
             {
                 "Gold": gold_text(example),
                 "Predicted": failure.prediction or "No answer",
+                "Your category": category_label(row["category"]) if is_corrected else "",
+                "Your note": row.get("note", ""),
                 "Category": category_name(diagnosis),
                 "Evidence": diagnosis.evidence,
+                "Test": row["verdict"].capitalize(),
             }
         )
-        + marked(
+        + _passage(
             example.passage,
             predicted=[diagnosis.predicted],
             gold=[diagnosis.gold.span if diagnosis.gold else None],
@@ -59,9 +71,73 @@ def failure_card(failure: Failure) -> str:
     )
 
 
+def question_heading(example: Example) -> str:
+    return _heading(example) + facts({"Gold": gold_text(example)})
+
+
+def result_card(model: str, example: Example, row: Mapping[str, Any]) -> str:
+    """One model's answer, to stand beside another's."""
+    text = predicted_text(row, example)
+    result = (
+        "right" if row["exact"] else f"F1 {100 * row['f1']:.0f} · {category_label(row['category'])}"
+    )
+    return (
+        block("qa-note", f"{model} · {result}")
+        + block(
+            "qa-strong", text or ("No prediction" if row["outcome"] == MISSING else "No answer")
+        )
+        + folded(example.passage, predicted=[predicted_span(row)], gold=example.gold_spans[:1])
+    )
+
+
+def stress_card(original: Example, case: Example, span: Span | None, expected: str) -> str:
+    added = Span(len(original.passage), len(case.passage))
+    is_added = case.passage.startswith(original.passage) and added.length
+    return (
+        _heading(case)
+        + facts(
+            {
+                "Before": original.question if original.question != case.question else "",
+                "Expected": expected + (f": {gold_text(case)}" if case.answers else ""),
+                "Predicted": span.of(case.passage) if span else "No answer",
+            }
+        )
+        + _passage(
+            case.passage,
+            predicted=[span],
+            gold=case.gold_spans[:1],
+            evidence=[added if is_added else None],
+        )
+    )
+
+
+def trial_table(trials: Mapping[str, Trial], target: str) -> str:
+    """Before and after a probe. `target` names what `gold_probability` is of."""
+    rows = [
+        [
+            role,
+            trial.change,
+            trial.text or "No answer",
+            f"{trial.prediction.gold_probability:.1%}",
+            f"{trial.prediction.no_answer_probability:.1%}",
+        ]
+        for role, trial in trials.items()
+    ]
+    return table(["", "Change", "Answer", f"P({target})", "No-answer probability"], rows)
+
+
 def category_name(diagnosis: Diagnosis) -> str:
     subtype = diagnosis.subtype.replace("look_", "look-").replace("_", " ")
-    return plain_name(diagnosis.category) + (f" ({subtype})" if subtype else "")
+    return category_label(diagnosis.category) + (f" ({subtype})" if subtype else "")
+
+
+def _heading(example: Example, evidence: Sequence[Span] = ()) -> str:
+    source = " · ".join(filter(None, [example.title.replace("_", " "), example.id]))
+    return block("qa-note", source) + marked(example.question, "qa-headline", evidence=evidence)
+
+
+def _passage(text: str, **marks: Sequence[Span | None]) -> str:
+    return marked(text, "", **marks) if len(text) <= LONG_PASSAGE else folded(text, **marks)
 
 
 def _percent(probability: float) -> str:

@@ -30,6 +30,12 @@ mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
 .qa-facts.qa-facts {{ padding: 0; font-size: 0.92rem; }}
 .qa-facts dt {{ opacity: 0.7; font-weight: 400; }}
 .qa-facts dd {{ margin: 0; overflow-wrap: anywhere; white-space: pre-line; }}
+.qa-rule.qa-rule {{ margin: 0.4rem 0; }}
+.qa-strong {{ font-weight: 600; overflow-wrap: anywhere; }}
+.qa-table {{ border-collapse: collapse; width: 100%; font-size: 0.92rem; }}
+.qa-table th {{ font-weight: 400; opacity: 0.7; text-align: left; }}
+.qa-table td, .qa-table th {{ padding: 0.3rem 1rem 0.3rem 0; vertical-align: top; }}
+.qa-table td {{ border-top: 1px solid {palette.NEUTRAL}44; overflow-wrap: break-word; }}
 .qa-notice {{ padding: 0.8rem 1rem; border-radius: 0.5rem; overflow-wrap: anywhere; }}
 .qa-notice {{ background: {palette.heat(0.13)}; }}
 .qa-notice.problem {{ background: {palette.PREDICTED}30; }}
@@ -50,6 +56,14 @@ def block(css_class: str, text: str) -> str:
 def facts(pairs: Mapping[str, str]) -> str:
     items = "".join(f"<dt>{escape(k)}</dt><dd>{escape(v)}</dd>" for k, v in pairs.items() if v)
     return f'<dl class="qa-facts">{items}</dl>'
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f'<table class="qa-table">{line("th", header)}{body}</table>'
 
 
 def key(kinds: Iterable[str]) -> str:
@@ -90,8 +104,8 @@ def _marked(text: str, part: Span, marks: Mapping[str, Sequence[Span | None]]) -
 
 
 def shaded(text: str, axis: TokenAxis, weights: Array, peak: float, chosen: int = -1) -> str:
-    """`text` with each token shaded by its weight; `peak` is the darkest."""
-    parts, written = [], 0
+    """The part of `text` that `axis` covers, each token shaded by its weight up to `peak`."""
+    parts, written = [], next(span.start for span in axis.spans if span)
     for position, (label, span) in enumerate(zip(axis.labels, axis.spans, strict=True)):
         if span:
             parts.append(escape(text[written : span.start]))
@@ -99,8 +113,8 @@ def shaded(text: str, axis: TokenAxis, weights: Array, peak: float, chosen: int 
         weight = float(weights[position])
         colour = palette.heat(0.75 * weight / peak if peak else 0)
         parts.append(
-            f'<span class="qa-word{" chosen" if position == chosen else ""}" '
+            f'<span class="qa-word{" chosen" * (position == chosen)}" '
             f'style="background:{colour}" title="weight {weight:.3f}">{escape(label)}</span>'
             + ("" if span else " ")
         )
-    return f'<div class="qa-text">{"".join(parts)}{escape(text[written:])}</div>'
+    return f'<div class="qa-text">{"".join(parts)}</div>'

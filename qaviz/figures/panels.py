@@ -14,9 +14,9 @@ TITLE_PIXELS = 30
 class Panels:
     """Built as plain dictionaries: Plotly's own subplots take longer than the models do."""
 
-    def __init__(self, names: Sequence[str], panel_height: int, columns: int) -> None:
+    def __init__(self, names: Sequence[str], panel_height: int, columns: int, linked: bool) -> None:
         self._names, self._panel_height = names, panel_height
-        self._columns = min(columns, len(names))
+        self._columns, self._linked = min(columns, len(names)), linked
         rows = -(-len(names) // self._columns)
         self._pitch = panel_height + LABEL_PIXELS + TITLE_PIXELS
         self._plot_height = rows * self._pitch - LABEL_PIXELS - TITLE_PIXELS
@@ -45,7 +45,7 @@ class Panels:
         gap = 0.02 if self._columns > 1 else 0
         width = (1 + gap) / self._columns
         top = 1 - row * self._pitch / self._plot_height
-        if panel:  # Zooming one panel zooms them all.
+        if panel and self._linked:  # Zooming one panel zooms them all.
             x_layout, y_layout = x_layout | {"matches": "x"}, y_layout | {"matches": "y"}
         if column:
             y_layout = y_layout | {"showticklabels": False, "title": None}

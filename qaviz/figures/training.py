@@ -23,6 +23,7 @@ def curves(histories: Mapping[str, History], title: str, dashes: Mapping[str, st
             x=[epoch["step"] for epoch in history.epochs],
             y=[epoch[key] for epoch in history.epochs],
             mode="lines+markers",
+            marker={"symbol": palette.series_symbol(index)},
             line={"color": palette.series_colour(index), "dash": dash},
             hovertemplate=f"step %{{x:,}}<br>{key.replace('_', ' ')} %{{y:.2f}}",
         )

@@ -1,11 +1,12 @@
 """Padded tensors for a set of questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding
 
 from qaviz.data.arrays import Array
 from qaviz.data.corpus import Corpus
@@ -32,9 +33,20 @@ class Batch:
     passage_mask: Tensor  # [batch, passage], true on real tokens
     question: Tensor  # [batch, question]
     question_mask: Tensor  # [batch, question]
+    _: KW_ONLY
+    presence: tuple[Tensor, Tensor] | None = None  # scales each token's input, for probes
 
     def tensors(self) -> list[Tensor]:
-        return list(vars(self).values())
+        return [value for value in vars(self).values() if isinstance(value, Tensor)]
+
+    def embed(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """From features of each word to the passage and the question, [batch, length, size]."""
+        return self.present(embedding(self.passage, words), embedding(self.question, words))
+
+    def present(self, passage: Tensor, question: Tensor) -> tuple[Tensor, Tensor]:
+        if self.presence is None:
+            return passage, question
+        return passage * self.presence[0][..., None], question * self.presence[1][..., None]
 
 
 class Batcher:

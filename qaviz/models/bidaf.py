@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
 
 from qaviz.models.batch import Batch
 from qaviz.models.characters import CharacterCNN
@@ -29,8 +28,9 @@ class BiDAF(nn.Module):
         """Start and end probabilities, [batch, 2, passage]."""
         spelling = [self.characters(batch.characters)] if self.characters else []
         words = self.highway(self.projection(torch.cat([batch.vectors, *spelling], dim=-1)))
-        passage = self.contextual(embedding(batch.passage, words), batch.passage_mask)
-        question = self.contextual(embedding(batch.question, words), batch.question_mask)
+        passage, question = batch.embed(words)
+        passage = self.contextual(passage, batch.passage_mask)
+        question = self.contextual(question, batch.question_mask)
         flow = self.attention_flow(passage, question, batch.passage_mask, batch.question_mask)
         modelled = self.modelling(flow, batch.passage_mask)
         pointers: Tensor = self.output(flow, modelled, batch.passage_mask)

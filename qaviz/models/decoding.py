@@ -1,5 +1,6 @@
 """From start and end probabilities to answer spans."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +20,17 @@ class Decoded:
     probabilities: list[float]
     no_answer_probability: float  # of no answer, when the choice is that or the best span
 
-    def choice(self, threshold: float) -> Span | None:
-        return self.spans[0] if self.no_answer_probability <= threshold else None
+
+def token_range(span: Span, offsets: Array) -> tuple[int, int]:
+    """The first and last of the tokens that `span` touches."""
+    first = min(int(offsets[:, 1].searchsorted(span.start, "right")), len(offsets) - 1)
+    return first, max(first, int(offsets[:, 0].searchsorted(span.end)) - 1)
+
+
+def pointed_at(spans: Sequence[Span], offsets: Array) -> Array:
+    """The distinct [start, end] positions of `spans`; with none, those of the no-answer slot."""
+    ranges = sorted({token_range(span, offsets) for span in spans})
+    return np.array([(first + 1, last + 1) for first, last in ranges] or [(0, 0)])
 
 
 def decode(pointers: Array, offsets: Array, count: int = 1) -> Decoded:

@@ -6,7 +6,6 @@ SQuAD: one frame of encoder, attention layer and decoder, in which either decode
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
 
 from qaviz.models.attention_rnn import AttentionRNN
 from qaviz.models.batch import Batch
@@ -33,8 +32,9 @@ class EncodeMatchDecode(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Start and end probabilities, [batch, 2, passage]."""
         words = lowered(batch.vectors)
-        passage = self.encoder(embedding(batch.passage, words), batch.passage_mask)
-        question = self.encoder(embedding(batch.question, words), batch.question_mask)
+        passage, question = batch.embed(words)
+        passage = self.encoder(passage, batch.passage_mask)
+        question = self.encoder(question, batch.question_mask)
         matched = self.matching(passage, question, batch.passage_mask, batch.question_mask)
         pointers: Tensor = self.decoder(matched, batch.passage_mask)
         return pointers

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
 
 from qaviz.models.additive import chunked_additive_scores, score_vector
 from qaviz.models.attention_rnn import AttentionRNN, InputGate
@@ -41,8 +40,9 @@ class RNet(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Start and end probabilities, [batch, 2, passage]."""
         words = lowered(torch.cat([batch.vectors, self.characters(batch.characters)], dim=-1))
-        passage = self.encoder(embedding(batch.passage, words), batch.passage_mask)
-        question = self.encoder(embedding(batch.question, words), batch.question_mask)
+        passage, question = batch.embed(words)
+        passage = self.encoder(passage, batch.passage_mask)
+        question = self.encoder(question, batch.question_mask)
         matched = self.question_matching(passage, question, batch.passage_mask, batch.question_mask)
         matched = self.self_matching(matched, batch.passage_mask)
         pooled = self.pooling(question, batch.question_mask)

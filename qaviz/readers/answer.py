@@ -1,11 +1,12 @@
 """What a reader gives back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+import qaviz
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
 
@@ -23,6 +24,11 @@ class TokenAxis:
     def within(self, span: Span) -> list[int]:
         """Positions of the tokens that `span` touches."""
         return [i for i, token in enumerate(self.spans) if token and token.overlaps(span)]
+
+    def shifted(self, distance: int) -> "TokenAxis":
+        if self.source != "passage" or not distance:
+            return self
+        return replace(self, spans=[span and span.shifted(distance) for span in self.spans])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,21 @@ class Attention:
         heads = list(self.heads.values())
         return heads[0] if len(heads) == 1 else np.mean(heads, axis=0)
 
+    def of(self, head: str) -> Array:
+        """One direction or head, or the mean of a layer. For any other name, `weights`."""
+        chosen = [weights for name, weights in self.heads.items() if is_among(name, head)]
+        return np.mean(chosen, axis=0) if head and chosen else self.weights
+
+    def shifted(self, distance: int) -> "Attention":
+        """For a window of a passage that starts `distance` characters in."""
+        row_axis, column_axis = self.row_axis.shifted(distance), self.column_axis.shifted(distance)
+        return Attention(row_axis, column_axis, self.heads)
+
+
+def is_among(head: str, chosen: str) -> bool:
+    """`chosen` is a head, its layer ("layer 2" for "layer 2, head 5"), or "" for all."""
+    return chosen in ("", head, head.partition(",")[0])
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -67,10 +88,13 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Prediction:
-    """`span` is None when the reader abstains."""
+    """`span` is None when the reader abstains, and `candidates` are there even then."""
 
     span: Span | None
     no_answer_probability: float
+    candidates: list[Candidate] = field(repr=False)  # best first
+    # P(start) * P(end) of the example's gold spans or, if it has no answer, the no-answer slot.
+    gold_probability: float = field(repr=False)
 
     def text_in(self, passage: str) -> str:
         return self.span.of(passage) if self.span else ""
@@ -83,7 +107,8 @@ class Answer(Prediction):
     passage: str = field(repr=False)
     question: str = field(repr=False)
     threshold: float  # the reader abstains when `no_answer_probability` is above this
-    candidates: list[Candidate] = field(repr=False)  # best first, even when it abstains
+    windows: list[Span] = field(repr=False)  # the overlapping parts that a long passage is read in
+    window: Span = field(repr=False)  # the one that `attention` covers
     attention: dict[str, Attention] = field(repr=False)
     text: str = field(init=False)
 
@@ -107,6 +132,9 @@ class Answer(Prediction):
     def runners_up(self) -> list[Candidate]:
         return self.candidates[1:] if self.span else self.candidates
 
+    def _repr_html_(self) -> str:
+        return qaviz.to_html(self)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "text": self.text,
@@ -114,6 +142,7 @@ class Answer(Prediction):
             "end": self.end,
             "confidence": self.confidence,
             "no_answer_probability": self.no_answer_probability,
+            "window": [self.window.start, self.window.end],
             "attention": {
                 name: {"rows": heat.rows, "columns": heat.columns, "weights": heat.weights.tolist()}
                 for name, heat in self.attention.items()

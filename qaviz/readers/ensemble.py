@@ -1,16 +1,19 @@
 """Several of our models, with their start and end probabilities mixed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from qaviz.data.arrays import Array
-from qaviz.data.corpus import Corpus
-from qaviz.models.points import Axis
-from qaviz.readers.answer import Attention, TokenAxis
-from qaviz.readers.pointer_reader import ModelReader, PointerReader
+from qaviz.data.examples import Example
+from qaviz.models.inference import pointers_for
+from qaviz.readers.answer import Attention, Prediction
+from qaviz.readers.model_reader import ModelReader
+from qaviz.readers.reader import Pair, Pointed, Presence, Reader, groups_of
 from qaviz.training.prepared import DevSet
 from qaviz.training.validation import DevScores, validate
 
@@ -18,35 +21,64 @@ SHARE_STEPS = 10  # shares are searched in tenths
 
 
 @dataclass(eq=False, repr=False)
-class Ensemble(PointerReader):
-    members: Sequence[ModelReader]
+class Ensemble(Reader):
+    members: Sequence[Reader]
     shares: Sequence[float]
     threshold: float
 
-    def pointers(self, corpus: Corpus) -> Iterator[tuple[int, Array]]:
-        # Every member takes a corpus's questions in the same order.
-        for each in zip(*(member.pointers(corpus) for member in self.members), strict=True):
-            yield each[0][0], _mix([pointers for _, pointers in each], self.shares)
+    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+        each = torch.stack([member.forward(passage, question, presence) for member in self.members])
+        return each.movedim(0, -1) @ each.new_tensor(self.shares) / sum(self.shares)
 
-    def attention(self, corpus: Corpus, axes: dict[Axis, TokenAxis]) -> dict[str, Attention]:
+    def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
+        # Every member takes the pairs in the same order.
+        for each in zip(*(member.point_each(pairs) for member in self.members), strict=True):
+            number, _, offsets = each[0]
+            yield number, _mix([pointers for _, pointers, _ in each], self.shares), offsets
+
+    def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """Each map is mixed over the members that have it. Only the pointers decide the answer."""
         by_name: dict[str, list[tuple[Attention, float]]] = {}
         for member, share in zip(self.members, self.shares, strict=True):
-            for name, heat in member.attention(corpus, axes).items():
+            for name, heat in member.attend(passage, question)[1].items():
                 by_name.setdefault(name, []).append((heat, share))
-        return {
-            name: Attention(
-                maps[0][0].row_axis,
-                maps[0][0].column_axis,
-                {"": _mix([heat.weights for heat, _ in maps], [share for _, share in maps])},
+        mixed = {}
+        for name, maps in by_name.items():
+            weights = _mix([heat.weights for heat, _ in maps], [share for _, share in maps])
+            mixed[name] = replace(maps[0][0], heads={"": weights})
+        return mixed["pointer"].weights, mixed
+
+    def predict_at_every_share(
+        self, examples: Sequence[Example]
+    ) -> Iterator[tuple[Example, list[Prediction]]]:
+        """For two members: as the first one's share goes from 0 to 1. Each reads only once."""
+        for group in groups_of(examples):
+            members = [_Remembering(member) for member in self.members]
+            mixes = (
+                Ensemble(members, [step, SHARE_STEPS - step], self.threshold).predict(group)
+                for step in range(SHARE_STEPS + 1)
             )
-            for name, maps in by_name.items()
-        }
+            for each in zip(*mixes, strict=True):
+                yield each[0][0], [prediction for _, prediction in each]
+
+
+class _Remembering(Reader):
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._pointed: dict[tuple[Pair, ...], list[Pointed]] = {}
+
+    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+        return self._reader.forward(passage, question, presence)
+
+    def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
+        if tuple(pairs) not in self._pointed:
+            self._pointed[tuple(pairs)] = list(self._reader.point_each(pairs))
+        return iter(self._pointed[tuple(pairs)])
 
 
 def try_shares(members: Sequence[ModelReader], dev: DevSet) -> dict[tuple[float, ...], DevScores]:
     """The dev scores of every way to give each member at least a tenth."""
-    each = [dict(member.pointers(dev.corpus)) for member in members]
+    each = [dict(pointers_for(member.model, member.batcher(dev.corpus))) for member in members]
     scores = {}
     for cuts in combinations(range(1, SHARE_STEPS), len(members) - 1):
         shares = tuple((np.diff([0, *cuts, SHARE_STEPS]) / SHARE_STEPS).tolist())

@@ -1,24 +1,35 @@
 """What a reader refuses to read."""
 
-from qaviz.data.tokens import tokenise
+from collections.abc import Iterable
+
+from qaviz.data.examples import Example
+from qaviz.data.tokens import has_tokens, tokenise
 from qaviz.exceptions import QavizError
 
-MAX_TOKENS = {"passage": 2000, "question": 200}
-# Far above any text within the token limit; it refuses a huge one before it is tokenised.
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = {"passage": 1_500_000, "question": 100_000}
+MAX_QUESTION_TOKENS = 200
 
 
-def check_text(text: str, role: str) -> None:
-    """Refuse a passage or a question that is empty or too long."""
-    limit = MAX_TOKENS[role]
-    if len(text) > MAX_CHARACTERS:
-        size = f"{len(text):,} characters"
-    elif (count := len(tokenise(text).words)) > limit:
-        size = f"{count:,} tokens"
-    elif count == 0:
-        raise QavizError(f"The {role} is empty.")
-    else:
-        return
-    raise QavizError(
-        f"The {role} has {size}, and the limit is {limit:,} tokens (words and punctuation marks)."
-    )
+def check_texts(passage: str, question: str) -> None:
+    for role, text in (("passage", passage), ("question", question)):
+        if len(text) > (limit := MAX_CHARACTERS[role]):
+            raise QavizError(
+                f"The {role} has {len(text):,} characters, and the limit is {limit:,}."
+            )
+        if not has_tokens(text):
+            raise QavizError(f"The {role} is empty.")
+    # A token is at least a character, so a short text need not be counted.
+    count = len(tokenise(question).words) if len(question) > MAX_QUESTION_TOKENS else 0
+    if count > MAX_QUESTION_TOKENS:
+        raise QavizError(
+            f"The question has {count:,} tokens, and the limit is {MAX_QUESTION_TOKENS} "
+            "(words and punctuation marks)."
+        )
+
+
+def check_examples(examples: Iterable[Example]) -> None:
+    for example in examples:
+        try:
+            check_texts(example.passage, example.question)
+        except QavizError as error:
+            raise QavizError(f"Question {example.id!r}: {error}") from None

@@ -1,17 +1,171 @@
-"""What every reader can do."""
+"""What every reader can do. A kind of reader says only how it points within one window."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from dataclasses import replace
 
-from qaviz.data.examples import Example
-from qaviz.readers.answer import Answer, Prediction
+import torch
+from torch import Tensor
+
+from qaviz.data.arrays import Array
+from qaviz.data.examples import Example, Span
+from qaviz.data.tokens import tokenise
+from qaviz.exceptions import QavizError
+from qaviz.models.points import Axis, PointerPoint, Recorder, hooked
+from qaviz.readers.answer import Answer, Attention, Prediction, TokenAxis
+from qaviz.readers.blocking import Blocker
+from qaviz.readers.blocks import Block
+from qaviz.readers.limits import check_examples, check_texts
+from qaviz.readers.tally import Tally
+from qaviz.readers.windows import overlapping, window_at
+from qaviz.readers.words import Words, word_offsets
+
+CANDIDATES = 5
+WHOLE_TOKENS = 2000  # a passage up to this long is one window
+WINDOW_TOKENS = 400
+OVERLAP_TOKENS = 80
+GROUP_CHARACTERS = 1_000_000  # how much text is tokenised and batched at a time
+
+Pair = tuple[str, str]  # a window's text, and a question
+Pointed = tuple[int, Array, Array]  # a pair's number, [2, 1 + tokens], and the tokens' offsets
+Presence = tuple[Tensor, Tensor]  # [copies, 1 + passage tokens] and [copies, question tokens]
 
 
-class Reader(Protocol):
+class Reader(ABC):
+    threshold = 0.5  # it abstains when the no-answer probability is above this
+
+    @abstractmethod
+    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+        """Start and end probabilities, [copies, 2, 1 + tokens], with the no-answer slot first.
+
+        `presence` scales each token's input in each copy. Without it there is one copy.
+        """
+
+    def offsets(self, passage: str, question: str) -> tuple[Array, Array]:
+        """Where the model's tokens are in each text, [tokens, 2]."""
+        return word_offsets(passage), word_offsets(question)
+
+    def windows(self, passage: str, question: str) -> list[Span]:
+        if len(passage) <= WHOLE_TOKENS or len(tokenise(passage).words) <= WHOLE_TOKENS:
+            return [Span(0, len(passage))]
+        return overlapping(passage, tokenise(passage).offsets, WINDOW_TOKENS, OVERLAP_TOKENS)
+
+    def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
+        """In any order; a reader that can batch does so here."""
+        for number, pair in enumerate(pairs):
+            with torch.no_grad():
+                pointers = self.forward(*pair)[0].float().cpu().numpy()
+            yield number, pointers, self.offsets(*pair)[0]
+
+    def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
+        """One window's pointers over the model's tokens, and every map over words."""
+        recorder = Recorder()
+        with hooked(recorder), torch.no_grad():
+            pointers = self.forward(passage, question).float()
+        passage_offsets, question_offsets = self.offsets(passage, question)
+        words: dict[Axis, Words] = {
+            "passage": Words("passage", passage, passage_offsets),
+            "question": Words("question", question, question_offsets),
+        }
+        recorded = recorder.recorded() | {PointerPoint(): pointers[None]}
+        maps: dict[str, Attention] = {}
+        for point, tensor in recorded.items():
+            weights = tensor[:, 0].cpu().numpy()
+            if columns := words.get(point.columns):
+                weights = columns.merge_columns(weights)
+            if rows := words.get(point.rows):
+                weights = rows.merge_rows(weights)
+            heads = dict(zip(point.heads, weights, strict=True))
+            maps[point.name] = Attention(
+                rows.axis if rows else _labelled(point.rows),
+                columns.axis if columns else _labelled(point.columns),
+                maps[point.name].heads | heads if point.name in maps else heads,
+            )
+        return pointers[0].cpu().numpy(), maps
+
     def answer(self, passage: str, question: str, *, always_answer: bool = False) -> Answer:
         """One answer, with its runners-up and attention."""
+        return self.study(Example("", "", passage, question), always_answer=always_answer)
+
+    def study(
+        self, example: Example, blocks: Sequence[Block] = (), *, always_answer: bool = False
+    ) -> Answer:
+        """`answer`, with the probability of the example's gold answer, and attention blocked."""
+        passage, question = example.passage, example.question
+        check_texts(passage, question)
+        windows = self.windows(passage, question)
+        tally = Tally(example, windows, CANDIDATES)
+        maps: dict[str, Attention] = {}
+        if len(windows) > 1 and not blocks:
+            for pointed in self.point_each([(window.of(passage), question) for window in windows]):
+                tally.add(*pointed)
+            _, maps = self._attend_in(example, tally.window, blocks)
+        else:
+            for number, window in enumerate(windows):
+                pointers, seen = self._attend_in(example, window, blocks)
+                tally.add(number, pointers, self.offsets(window.of(passage), question)[0])
+                maps = seen if tally.window == window else maps
+        if unknown := {block.name for block in blocks} - maps.keys():
+            raise QavizError(f"No map {min(unknown)!r}. This model has: {', '.join(maps)}.")
+        threshold = 1 if always_answer else self.threshold
+        return Answer(
+            **vars(tally.prediction(threshold)),
+            passage=passage,
+            question=question,
+            threshold=threshold,
+            windows=windows,
+            window=tally.window,
+            attention=maps,
+        )
+
+    def look(self, answer: Answer, at: Span, blocks: Sequence[Block] = ()) -> Answer:
+        """The same answer, with the attention of a window that holds `at`."""
+        if answer.window.holds(at):
+            return answer
+        window = window_at(at, answer.windows)
+        _, maps = self._attend_in(Example("", "", answer.passage, answer.question), window, blocks)
+        return replace(answer, window=window, attention=maps)
 
     def predict(
         self, examples: Sequence[Example], *, always_answer: bool = False
     ) -> Iterator[tuple[Example, Prediction]]:
         """Every example with its prediction, in the order that is quickest."""
+        check_examples(examples)
+        for group in groups_of(examples):
+            tallies = [Tally(e, self.windows(e.passage, e.question), 1) for e in group]
+            parts = [(tally, number) for tally in tallies for number in range(len(tally.windows))]
+            pairs = [(t.windows[n].of(t.example.passage), t.example.question) for t, n in parts]
+            for index, pointers, offsets in self.point_each(pairs):
+                tally, number = parts[index]
+                tally.add(number, pointers, offsets)
+                if not tally.unread:
+                    yield tally.example, tally.prediction(1 if always_answer else self.threshold)
+
+    def _attend_in(
+        self, example: Example, window: Span, blocks: Sequence[Block]
+    ) -> tuple[Array, dict[str, Attention]]:
+        pair = window.of(example.passage), example.question
+        if blocks:
+            passage, question = self.offsets(*pair)
+            with hooked(Blocker(blocks, {"passage": passage + window.start, "question": question})):
+                pointers, maps = self.attend(*pair)
+        else:
+            pointers, maps = self.attend(*pair)
+        return pointers, {name: heat.shifted(window.start) for name, heat in maps.items()}
+
+
+def groups_of(examples: Sequence[Example]) -> Iterator[list[Example]]:
+    """Examples of like length, a bounded amount of text at a time."""
+    group, size = [], 0
+    for example in sorted(examples, key=lambda example: (len(example.passage), example.passage)):
+        group.append(example)
+        size += len(example.passage) + len(example.question)
+        if size >= GROUP_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _labelled(labels: Axis) -> TokenAxis:
+    return TokenAxis("", list(labels), [None] * len(labels))

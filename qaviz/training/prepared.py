@@ -17,6 +17,7 @@ from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import has_tokens
 from qaviz.data.vectors import WordVectors, find_vectors, keep_vectors
 from qaviz.exceptions import QavizError
+from qaviz.models.decoding import token_range
 
 FORMAT = 1
 TRAIN_FILE = "train.safetensors"
@@ -119,9 +120,7 @@ def _answer_tokens(examples: Sequence[Example], corpus: Corpus) -> Array:
     answers = np.full((len(examples), 2), -1, np.int64)
     for row, example in enumerate(examples):
         if span := next((gold.span for gold in example.answers if gold.span), None):
-            offsets = corpus.passages.offsets_of(corpus.passage_of[row])
-            first = min(int(offsets[:, 1].searchsorted(span.start, "right")), len(offsets) - 1)
-            answers[row] = first, max(first, int(offsets[:, 0].searchsorted(span.end)) - 1)
+            answers[row] = token_range(span, corpus.passages.offsets_of(corpus.passage_of[row]))
     return answers
 
 

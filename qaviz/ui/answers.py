@@ -6,18 +6,17 @@ import streamlit as st
 
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.data.examples import Example, Span
-from qaviz.data.model_folder import model_folders
+from qaviz.data.models import DEFAULT_MODEL, model_names
 from qaviz.exceptions import QavizError
 from qaviz.figures import cards, markup
 from qaviz.readers.answer import Answer
 from qaviz.scoring import score
 from qaviz.ui import caches, frame, url
-
-DEFAULT_MODELS = ("rnet", "bidaf")
+from qaviz.ui.category_test import show_category_test
 
 
 def choose_models() -> list[str]:
-    return url.multiselect("Models", "model", list(model_folders()), DEFAULT_MODELS)
+    return url.multiselect("Models", "model", model_names(), [DEFAULT_MODEL])
 
 
 def gold_span(example: Example) -> Span | None:
@@ -32,7 +31,9 @@ def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
     with st.spinner("Reading…"):
         for model in models:
             try:
-                answers[model] = caches.answer(model, example.passage, example.question)
+                answers[model] = caches.studied(
+                    model, example, "answer", lambda r: r.study(example)
+                )
             except QavizError as error:
                 problems.append(str(error))
     for problem in dict.fromkeys(problems):
@@ -54,6 +55,20 @@ def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
         st.html(markup.key([*kinds, "gold"] if gold else kinds), width="content")
         if example.labelled:
             frame.note(f"Gold: {cards.gold_text(example)}")
+
+
+def offer_category_tests(answers: Mapping[str, Answer], example: Example) -> None:
+    wrong = [
+        m
+        for m, a in answers.items()
+        if example.labelled and not score(a.text, example.gold_texts)[0]
+    ]
+    if wrong and st.query_params.get("test"):
+        for model in wrong:
+            show_category_test(model, example)
+    elif wrong:
+        about = "Removes the supposed cause and asks again, beside a control edit of the same size."
+        st.button("Test the category", help=about, on_click=url.set_value, args=("test", "1"))
 
 
 def _verdict(answer: Answer, example: Example) -> str:

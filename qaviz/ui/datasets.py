@@ -1,34 +1,90 @@
-"""Choosing a data set, finding its runs, and fetching its text."""
+"""Choosing a data set, finding its results, and fetching its text."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
-from qaviz.analysis.runs import run_path
-from qaviz.data.datasets import DATASETS, DEV, dataset_path
-from qaviz.data.model_folder import model_folders
+from qaviz.analysis.notes import judged
+from qaviz.analysis.runs import load_run, scored
+from qaviz.analysis.store import Kind, stored
+from qaviz.data.datasets import DEV, SAMPLE, dataset_path, datasets
+from qaviz.data.models import model_names
 from qaviz.exceptions import QavizError
-from qaviz.ui import frame, url
+from qaviz.ui import caches, frame, jobs, url
+
+COMMANDS = {"answers": "record", "stress": "stress", "attention": "claims"}
+NOTHING_YET = "No model has results on these questions yet. Run one, or import predictions."
 
 
-def choose_dataset(default: str, resets: tuple[str, ...] = ()) -> str:
-    dataset = url.select("Questions", "data", DATASETS, default, resets)
-    if st.query_params.get("data") != dataset:
-        url.set_value("data", dataset)  # The default depends on the machine; a link must not.
+def choose_dataset(default: str | None = None, resets: tuple[str, ...] = ()) -> str:
+    """The default is SQuAD if its text is here, and otherwise the sample."""
+    default = default or (DEV if dataset_path(DEV) else SAMPLE)
+    dataset = url.select("Questions", "data", datasets(), default, resets)
+    url.pin("data", dataset)
     return dataset
 
 
-def recorded_runs(dataset: str) -> dict[str, Path]:
-    paths = {name: run_path(folder, dataset) for name, folder in model_folders().items()}
-    recorded = {name: path for name, path in paths.items() if path.exists()}
-    if not recorded:
-        raise QavizError("No model has results on these questions. Run `qaviz record MODEL`.")
-    return recorded
+def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[str, dict[str, Path]]:
+    """A data set, and the chosen systems' results on it. With none, the page ends here."""
+    left, middle, right = st.columns([3, 11, 2.4], vertical_alignment="bottom")
+    with left:
+        dataset = choose_dataset(DEV, resets)
+    paths = stored(dataset, kind)
+    with middle:
+        chosen = url.multiselect("Models", "model", list(paths), list(paths), resets=("page",))
+    with right:
+        offer_to_run(dataset, kind)
+    jobs.show_jobs()
+    if not chosen:
+        frame.notice("Choose at least one model." if paths else NOTHING_YET)
+        st.stop()
+    return dataset, {name: paths[name] for name in chosen}
 
 
-def note_unrecorded(recorded: dict[str, Path]) -> None:
-    for name in sorted(model_folders().keys() - recorded.keys()):
-        frame.note(f"{name} has no results on these questions yet. Run: qaviz record {name}")
+def offer_to_run(dataset: str, kind: Kind = "answers") -> None:
+    done = stored(dataset, kind)
+    waiting = [name for name in model_names() if name not in done]
+    with st.popover("Run a model", disabled=not waiting, width="stretch"):
+        if not dataset_path(dataset):
+            frame.note("This needs the questions' text. Download it on the Errors page.")
+        elif model := st.selectbox("Model to run", waiting):
+            command = [COMMANDS[kind], f"--data={dataset}", "--", model]
+            st.button(
+                "Start",
+                type="primary",
+                on_click=jobs.start,
+                args=(f"{model} on {dataset}", command),
+            )
+
+
+def load_each(
+    paths: Mapping[str, Path], load: Callable[[Path], pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """A table that cannot be read says so, and the others still show."""
+    tables = {}
+    for model, path in paths.items():
+        with frame.reporting_problems():
+            tables[model] = caches.derived(
+                (load.__name__, caches.version(path)), partial(load, path)
+            )
+    if not tables:
+        st.stop()
+    return tables
+
+
+def load_runs(dataset: str, paths: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
+    """Their scored rows, with the user's judgements."""
+    runs, saved = load_each(paths, _scored_run), caches.judgements()
+    if any(run.empty for run in runs.values()):
+        raise QavizError(f"{dataset} has no gold answers, so no answer to it is right or wrong.")
+    return {model: judged(run, dataset, model, saved) for model, run in runs.items()}
+
+
+def _scored_run(path: Path) -> pd.DataFrame:
+    return scored(load_run(path))
 
 
 def offer_download(reason: str) -> None:

@@ -1,6 +1,5 @@
 """The parts of the Errors page."""
 
-import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -8,14 +7,19 @@ import streamlit as st
 
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, failures_in_run
+from qaviz.analysis.probes.category_tests import confirmed_shares
 from qaviz.data.examples import Example
+from qaviz.data.models import model_names
 from qaviz.figures import markup
 from qaviz.figures.cards import failure_card
-from qaviz.figures.results import category_bars, plain_name
+from qaviz.figures.results import category_bars, category_label
+from qaviz.figures.tables import csv_file
 from qaviz.ui import frame, url
+from qaviz.ui.category_test import show_category_test
+from qaviz.ui.judgement_form import judgement_form, open_form
+from qaviz.ui.tables import page_of
 
-PAGE_SIZE = 5
-TO_FIRST_PAGE = ("page",)
+TO_FIRST_PAGE = ("page", "test", "edit")
 
 
 def choose_filter(label: str, name: str, values: list[str]) -> str:
@@ -27,36 +31,66 @@ def choose_filter(label: str, name: str, values: list[str]) -> str:
 def choose_category(model: str, errors: pd.DataFrame) -> str:
     """A list and a bar chart that both choose; "" is every category."""
     counts = category_counts(errors)
-    labels = {"": "All"} | {name: plain_name(name) for name in CATEGORIES}
+    labels = {"": "All"} | {name: category_label(name) for name in counts}
     category = url.select("Category", "category", labels, resets=TO_FIRST_PAGE)
 
     def follow_click() -> None:
         if points := st.session_state.category_bars.selection.points:
-            clicked = list(CATEGORIES)[points[0]["point_index"]]
+            clicked = list(counts)[points[0]["point_index"]]
             url.set_value("category", "" if clicked == category else clicked, TO_FIRST_PAGE)
 
-    figure = category_bars({model: counts}, category)
+    figure = category_bars({model: counts}, (model, category) if category else None)
     frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
-    frame.note(CATEGORIES.get(category, "Click a bar to read that category's errors."))
+    other = "Your own category." if category else "Click a bar to read that category's errors."
+    frame.note(CATEGORIES.get(category, other))
     return category
 
 
-def list_failures(model: str, errors: pd.DataFrame, examples: Mapping[str, Example]) -> None:
+def show_confirmed(errors: pd.DataFrame) -> None:
+    if shares := confirmed_shares(errors):
+        rows = [
+            [category_label(name), f"{tested:,}", f"{confirmed / tested:.0%}"]
+            for name, (confirmed, tested) in shares.items()
+        ]
+        st.html(markup.table(["Put to the test", "Errors", "Confirmed"], rows))
+        frame.note(
+            "Each had its supposed cause removed, against a control edit. The rest have no "
+            "such edit."
+        )
+
+
+def list_failures(
+    dataset: str, model: str, errors: pd.DataFrame, examples: Mapping[str, Example]
+) -> None:
     if errors.empty:
         frame.notice("No wrong answer matches these filters.")
         return
-    pages = math.ceil(len(errors) / PAGE_SIZE)
-    asked = st.query_params.get("page", "")
-    page = min(max(int(asked), 1), pages) if asked.isdecimal() and len(asked) < 9 else 1
-    first = (page - 1) * PAGE_SIZE
     with st.container(horizontal=True, vertical_alignment="center"):
-        for label, target in (("Previous", page - 1), ("Next", page + 1)):
-            beyond = not 1 <= target <= pages
-            st.button(label, disabled=beyond, on_click=url.set_value, args=("page", str(target)))
-        frame.note(f"{first + 1:,} to {min(first + PAGE_SIZE, len(errors)):,} of {len(errors):,}")
+        page = page_of(errors)
         st.html(markup.key(["predicted", "gold", "evidence"]), width="content")
-    for failure in failures_in_run(errors[first : first + PAGE_SIZE], examples):
+        frame.download("CSV", "errors.csv", lambda: csv_file(_listed(errors, examples)))
+    can_read = model in model_names()
+    for failure, row in zip(failures_in_run(page, examples), page.to_dict("records"), strict=True):
+        key = failure.example.id
         with st.container(border=True):
-            st.html(failure_card(failure))
-            link = {"example": failure.example.id, "model": model}
-            st.page_link(frame.PAGES["Inspect"], label="**See its heatmaps →**", query_params=link)
+            st.html(failure_card(failure, row))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                frame.inspect_link(dataset, key, [model] if can_read else [])
+                if can_read:
+                    st.button(
+                        "Test its category",
+                        key=f"test {key}",
+                        on_click=url.set_value,
+                        args=("test", key),
+                    )
+                st.button("Correct or note", key=f"edit {key}", on_click=open_form, args=(row,))
+            if can_read and st.query_params.get("test") == key:
+                show_category_test(model, failure.example)
+            if st.query_params.get("edit") == key:
+                judgement_form(dataset, model, row)
+
+
+def _listed(errors: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:
+    table = pd.DataFrame(failure.to_json() for failure in failures_in_run(errors, examples))
+    own = errors[["category", "rule_category", "verdict", "note"]].reset_index(drop=True)
+    return table.assign(**own)

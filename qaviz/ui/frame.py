@@ -4,7 +4,7 @@ Text from users and files goes through `st.html`, escaped. `st.markdown`, `st.er
 labels would render it, and fetch any image that it names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,10 @@ PAGES = {
     "Inspect": "app.py",
     "Errors": "pages/errors.py",
     "Compare": "pages/compare.py",
+    "Stress": "pages/stress.py",
+    "Claims": "pages/claims.py",
     "Training": "pages/training.py",
+    "Import": "pages/import.py",
 }
 _PAGE_STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 1rem 2.5rem 4rem; max-width: 1700px; }
@@ -26,6 +29,7 @@ _PAGE_STYLE = """<style>
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button { pointer-events: auto; }
 [data-testid="stVerticalBlock"] { gap: 0.6rem; }
+[data-testid="stMarkdownContainer"] hr { margin: 0.6rem 0; }
 .qa-brand { font-size: 1.5rem; font-weight: 700; margin-right: 1rem; }
 </style>"""
 
@@ -66,3 +70,17 @@ def note(text: str) -> None:
 def chart(figure: go.Figure, **options: Any) -> None:
     unused = ["select2d", "lasso2d", "autoScale2d", "sendChartToCloud"]
     st.plotly_chart(figure, config={"modeBarButtonsToRemove": unused}, **options)
+
+
+def download(label: str, file_name: str, make: Callable[[], bytes | str], key: str = "") -> None:
+    """The file is made only when it is asked for."""
+    options: dict[str, Any] = {"on_click": "ignore", "type": "tertiary"}
+    st.download_button(f"↓ {label}", make, file_name, key=f"download {file_name} {key}", **options)
+
+
+def inspect_link(dataset: str, example: str, models: Sequence[str]) -> None:
+    link: dict[str, Any] = {"data": dataset, "example": example} | (
+        {"model": list(models)} if models else {}
+    )
+    label = "See its heatmaps" if models else "Ask our model"
+    st.page_link(PAGES["Inspect"], label=f"**{label} →**", query_params=link)

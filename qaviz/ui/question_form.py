@@ -1,33 +1,49 @@
 """Where Inspect's passage and question come from: an example, or the user's own text."""
 
+from itertools import islice
+
 import streamlit as st
 
-from qaviz.data.datasets import DEV, SAMPLE, dataset_path
+from qaviz.data.datasets import DEV, SAMPLE, dataset_path, datasets, imported_datasets
 from qaviz.data.examples import Example
 from qaviz.ui import caches, frame, url
 from qaviz.ui.datasets import offer_download
 
-FIRST_EXAMPLE = "sample-001"
+MAX_LISTED = 500  # Any other opens from Errors, or by its id in the link.
 OWN = "own"
 # Parameters that count sentences or words, and so mean nothing in another text.
-POSITIONS = ("zoom", "attended", "word")
+POSITIONS = ("zoom", "attended", "word", "part", "test", "rows", "columns", "hidden")
 
 
 def choose_example() -> Example | None:
     """The example that the URL names, or None when its text is not at hand."""
-    asked = st.query_params.get("example") or FIRST_EXAMPLE
-    known = dict(caches.examples(SAMPLE))
+    dataset = st.query_params.get("data", SAMPLE)
+    if imported_datasets() or dataset != SAMPLE:
+        dataset = url.select("Questions", "data", datasets(), SAMPLE, ("example", *POSITIONS))
+    examples = caches.examples(dataset)
+    first = next(iter(examples), "")
+    asked = st.query_params.get("example") or first
+    known = dict(islice(examples.items(), MAX_LISTED))
+    if asked not in known and asked != OWN:
+        found = examples.get(asked) or (dataset == SAMPLE and caches.examples(DEV).get(asked))
+        known = ({asked: found} if found else {}) | known
     if own := st.session_state.get(OWN):
-        known = {OWN: own} | known
-    if asked not in known and asked != OWN and (from_dev := caches.examples(DEV).get(asked)):
-        known = {asked: from_dev} | known
+        known = {OWN: own} | {key: example for key, example in known.items() if key != OWN}
     labels = {
-        key: "Your own text" if key == OWN else f"{e.title.replace('_', ' ')}: {e.question}"
+        key: "Your own text"
+        if e is own
+        else ": ".join(filter(None, [e.title.replace("_", " "), e.question[:200]]))
         for key, e in known.items()
     }
     if asked not in known:
         labels = {asked: "Choose an example"} | labels
-    return known.get(url.select("Example", "example", labels, FIRST_EXAMPLE, POSITIONS))
+    return known.get(url.select("Example", "example", labels, first, POSITIONS))
+
+
+def open_on_inspect(example: Example, model: str) -> None:
+    """For a text that no link can name."""
+    st.session_state[OWN] = example
+    st.switch_page(frame.PAGES["Inspect"], query_params={"example": OWN, "model": model})
 
 
 def question_form(example: Example | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from qaviz.figures import markup
-from qaviz.figures.attention import having
+from qaviz.figures.grids import having
 from qaviz.readers.answer import Answer, TokenAxis
 from qaviz.ui import frame, url
 
@@ -18,6 +18,7 @@ EXPLANATIONS = {
 
 def reading_view(answers: Mapping[str, Answer]) -> None:
     sources = {source: f"A {source} word" for source in MAPS if having(answers, MAPS[source])}
+    rows: dict[str, int] = {}
     with st.container(horizontal=True):
         source = url.select("Shade by", "by", sources, resets=["word"], width=220)
         shown = having(answers, MAPS[source])
@@ -27,13 +28,22 @@ def reading_view(answers: Mapping[str, Answer]) -> None:
             word = _choose_word(heat.column_axis, default=0)
             shades = {model: heat.weights[:, word] for model, heat in heats.items()}
         else:
-            word = _choose_word(heat.row_axis, heat.row_axis.within(answer.candidates[0].span)[0])
-            shades = {model: heat.weights[word] for model, heat in heats.items()}
+            at_answer = heat.row_axis.within(answer.candidates[0].span)
+            word = _choose_word(heat.row_axis, (at_answer or [1])[0])
+            # In a long passage, another model's window may start elsewhere or lack the word.
+            span = heat.row_axis.spans[word]
+            rows = {
+                m: h.row_axis.spans.index(span)
+                for m, h in heats.items()
+                if span in h.row_axis.spans
+            }
+            shades = {model: heats[model].weights[row] for model, row in rows.items()}
     peak = max(float(weights.max()) for weights in shades.values())
-    outlined = word if source == "passage" else -1
     columns = st.columns(len(shades), gap="large")
     for column, (model, weights) in zip(columns, shades.items(), strict=True):
-        passage = markup.shaded(answer.passage, heat.row_axis, weights, peak, outlined)
+        passage = markup.shaded(
+            answer.passage, heats[model].row_axis, weights, peak, rows.get(model, -1)
+        )
         column.html(markup.block("qa-headline", model) + passage)
     frame.note(f"{EXPLANATIONS[source]} The strongest is a weight of {peak:.3f}; hover for each.")
 

@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
+import pandas as pd
 import streamlit as st
 
 from qaviz.data.history import History, Sweep
 from qaviz.figures.markup import block
 from qaviz.figures.training import curves
 from qaviz.ui import frame
+from qaviz.ui.tables import offer_csv, show_table
 
 REFRESH_SECONDS = 10
 RECENT_STEPS = 100
-SCORE_COLUMNS = {"dev_f1": "Dev F1", "dev_exact": "Dev EM", "dev_nll": "Dev NLL"}
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
@@ -39,12 +40,11 @@ def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> Non
             "Solid: dev, on whole passages. Dotted: training, with dropout. "
             "It rises when the recipe moves from short crops to longer ones."
         )
-    columns = {
-        key: st.column_config.NumberColumn(label, format="%.2f")
-        for key, label in SCORE_COLUMNS.items()
-    }
+    epochs = [
+        {"model": name} | epoch for name, history in histories.items() for epoch in history.epochs
+    ]
+    offer_csv(pd.DataFrame(epochs), "epochs")
     for name, folder in sweeps.items():
         st.html(block("qa-headline", name))
         with frame.reporting_problems():
-            rows = Sweep.load(folder).results(folder)
-            st.dataframe(rows, column_config=columns, hide_index=True, placeholder="")
+            show_table(pd.DataFrame(Sweep.load(folder).results(folder)), f"sweep-{name}")

@@ -5,18 +5,28 @@ Streamlit's own binding writes labels.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
+N = TypeVar("N", int, float)
 
-def set_value(name: str, value: str | Sequence[str] | None, resets: Sequence[str] = ()) -> None:
+
+def set_value(
+    name: str, value: str | float | Sequence[str] | None, resets: Sequence[str] = ()
+) -> None:
     """Write one parameter, and drop those in `resets`, which depended on it."""
     if value is None:  # A segmented control was clicked on its current choice.
         return
     for dependent in resets:
         st.query_params.pop(dependent, None)
-    st.query_params[name] = value or ""
+    st.query_params[name] = str(value) if isinstance(value, int | float) else value or ""
+
+
+def pin(name: str, value: str) -> None:
+    """Write a default that depends on the machine, because a link must not."""
+    if st.query_params.get(name) != value:
+        set_value(name, value)
 
 
 def select(
@@ -31,16 +41,55 @@ def select(
     return _choose(st.selectbox, label, name, options, default, resets, style)
 
 
-def segments(label: str, name: str, options: Mapping[str, str], default: str | None = None) -> str:
+def segments(
+    label: str,
+    name: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    resets: Sequence[str] = (),
+) -> str:
     """A row of buttons. Their labels are Markdown, so they must be our own words."""
     style = {"label_visibility": "collapsed"}
-    return _choose(st.segmented_control, label, name, options, default, (), style)
+    return _choose(st.segmented_control, label, name, options, default, resets, style)
 
 
-def multiselect(label: str, name: str, options: Sequence[str], default: Sequence[str]) -> list[str]:
+def toggles(label: str, name: str, options: Mapping[str, str]) -> str | None:
+    """Like `segments`, but none need be on."""
+    value, key = st.query_params.get(name), f"url_{name}"
+    st.session_state[key] = value if value in options else None
+    return st.pills(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        key=key,
+        on_change=lambda: set_value(name, st.session_state[key] or ""),
+        label_visibility="collapsed",
+    )
+
+
+def slider(
+    label: str, name: str, low: N, high: N, step: N, default: N, resets: Sequence[str] = ()
+) -> N:
+    try:
+        steps = round((float(st.query_params.get(name, default)) - low) / step)
+        value = min(max(round(low + steps * step, 6), low), high)
+    except (ValueError, OverflowError):
+        value = default
+    st.slider(label, low, high, step=step, **_bound(name, value, resets))
+    return value
+
+
+def multiselect(
+    label: str,
+    name: str,
+    options: Sequence[str] | Mapping[str, str],
+    default: Sequence[str],
+    resets: Sequence[str] = (),
+) -> list[str]:
     asked = st.query_params.get_all(name) if name in st.query_params else default
     chosen = [option for option in dict.fromkeys(asked) if option in options]
-    st.multiselect(label, options, **_bound(name, chosen, ()))
+    shown = options.__getitem__ if isinstance(options, Mapping) else str
+    st.multiselect(label, list(options), format_func=shown, **_bound(name, chosen, resets))
     return chosen
 
 
@@ -61,7 +110,7 @@ def _choose(
 ) -> str:
     value = st.query_params.get(name, default)
     if value is None or value not in options:
-        value = default or next(iter(options))
+        value = default if default is not None and default in options else next(iter(options))
     widget(label, list(options), format_func=options.get, **_bound(name, value, resets), **style)
     return value
 

@@ -19,12 +19,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @contextmanager
-def dashboard(folder: Path, **environment: str) -> Iterator[str]:
+def dashboard(folder: Path, python: str = sys.executable, **environment: str) -> Iterator[str]:
     """`qaviz app`, started outside the checkout, with its data in `folder`. Gives its URL."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    command = [sys.executable, "-m", "qaviz", "app", f"--server.port={port}", "--server.headless=1"]
+    command = [python, "-m", "qaviz", "app", f"--server.port={port}", "--server.headless=1"]
     folders = {"QAVIZ_DATA": str(folder), "QAVIZ_MODELS": str(folder / "models")}
+    folders["QAVIZ_HOME"] = str(folder / "home")
     variables = os.environ | folders | environment
     with subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL) as server:
         try:
@@ -36,6 +37,13 @@ def dashboard(folder: Path, **environment: str) -> Iterator[str]:
             yield f"http://localhost:{port}"
         finally:
             server.kill()
+
+
+def listens_on_every_interface(url: str) -> bool:
+    """127.0.0.2 is this machine too, but only such a server answers there."""
+    with suppress(OSError), socket.create_connection(("127.0.0.2", int(url.rpartition(":")[2])), 2):
+        return True
+    return False
 
 
 def settle(page: Page) -> None:

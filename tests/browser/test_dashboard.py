@@ -1,76 +1,25 @@
 import gzip
 import hashlib
 import json
-import os
 import re
-import socket
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from urllib.parse import urlsplit
 
-import pytest
-from driving import CHROMIUM, QUIET, choose, dashboard, paste, settle
-from playwright.sync_api import expect, sync_playwright
+from driving import choose, dashboard, listens_on_every_interface, paste
+from playwright.sync_api import expect
 from support import ANSWER, PASSAGE, QUESTION, example, squad_json
 
 from qaviz.analysis.failures import errors_of
-from qaviz.analysis.runs import load_run, run_path
+from qaviz.analysis.runs import load_run
+from qaviz.analysis.store import stored
 from qaviz.data.history import History, Sweep
-from qaviz.locations import TRAINED
-
-# CI must run these; elsewhere a machine may have no browser.
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH, or QAVIZ_CHROMIUM"
-)
-PATIENCE = 60_000
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("dashboard")
-
-
-@pytest.fixture(scope="module")
-def url(folder):
-    with dashboard(folder) as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens tabs, and afterwards checks that none crashed or asked another host for anything."""
-    context, hosts = browser.new_context(viewport={"width": 1440, "height": 1300}), set()
-    crashes = []
-    context.set_default_timeout(PATIENCE)
-    context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-
-    def open_tab(address):
-        page = context.new_page()
-        page.on("pageerror", lambda error: crashes.append(error))
-        page.goto(address)
-        settle(page)
-        return page
-
-    yield open_tab
-    crashes += [
-        text for p in context.pages for text in p.get_by_test_id("stException").all_inner_texts()
-    ]
-    context.close()
-    assert crashes == []
-    assert hosts <= {"localhost", None}
 
 
 def test_paste_a_passage_and_read_its_attention(visit, url):
-    page = visit(url)
-    expect(page.locator(".qa-answer").first).to_have_text("Henry the Lion")
+    expect(visit(url).locator(".qa-answer")).to_have_text("Henry the Lion")
+    page = visit(f"{url}/?model=rnet&model=bidaf")
     paste(page, PASSAGE, QUESTION)
     expect(page.locator(".qa-text mark.predicted").first).to_contain_text(ANSWER)
     expect(page.locator(".hm image")).to_have_count(2)
@@ -86,7 +35,7 @@ def test_paste_a_passage_and_read_its_attention(visit, url):
     page.get_by_role("radio", name="Reading view").click()
     expect(page.locator(".qa-word").get_by_text("keeper")).to_have_count(2)
 
-    assert urlsplit(page.url).query == "example=own&zoom=2&view=reading"
+    assert urlsplit(page.url).query == "model=rnet&model=bidaf&example=own&zoom=2&view=reading"
     expect(visit(page.url).locator(".qa-notice")).to_contain_text("Links never carry pasted text")
 
 
@@ -104,7 +53,7 @@ def test_odd_input_gets_an_answer_or_a_message(visit, url):
     for passage, question, message in [
         ("", "Who?", "The passage is empty."),
         ("Gulls", "  ", "The question is empty."),
-        ("word " * 2500, "Who?", "the limit is 2,000 tokens"),
+        ("Gulls", "why " * 250, "the limit is 200"),
     ]:
         paste(page, passage, question)
         expect(page.locator(".qa-notice")).to_contain_text(message)
@@ -112,7 +61,7 @@ def test_odd_input_gets_an_answer_or_a_message(visit, url):
     for passage in ("Gulls", "灯塔建于1874年", "🌊 🕯️ 👩‍🔧", markup):
         paste(page, passage, passage)
         expect(page.locator(".qa-folded .qa-text").first).to_have_text(passage)
-        expect(page.locator(".hm image")).to_have_count(2)
+        expect(page.locator(".hm image")).to_have_count(1)
     page.get_by_role("radio", name="Reading view").click()
     expect(page.locator(".qa-text:has(.qa-word)").first).to_have_text(f"[no answer] {markup}")
 
@@ -120,7 +69,7 @@ def test_odd_input_gets_an_answer_or_a_message(visit, url):
 def test_every_view_opens_from_its_link(visit, url):
     for query, shown in [
         ("view=pointer&model=bidaf", "Probability"),
-        ("view=question_gate&head=right+to+left&zoom=3", "Mean opening"),
+        ("view=question_gate&head=right+to+left&zoom=3&model=rnet", "Mean opening"),
         ("view=question_pooling&model=ensemble", "Question word"),
         ("view=reading&by=passage&word=5", "the outlined word attends"),
         ("view=nonsense&zoom=999&model=absent&model=rnet", "Question word attended to"),
@@ -129,7 +78,7 @@ def test_every_view_opens_from_its_link(visit, url):
 
 
 def test_from_a_category_to_a_failures_heatmaps(visit, url):
-    errors = errors_of(load_run(run_path(TRAINED / "rnet", "sample")), category="missed_answer")
+    errors = errors_of(load_run(stored("sample")["rnet"]), category="missed_answer")
     page = visit(f"{url}/errors")
     choose(page, "Model", "rnet")
     expect(page).to_have_url(re.compile("model=rnet"))
@@ -150,7 +99,7 @@ def test_from_a_category_to_a_failures_heatmaps(visit, url):
 
 
 def test_filters_narrow_the_failures(visit, url):
-    run = load_run(run_path(TRAINED / "bidaf", "sample"))
+    run = load_run(stored("sample")["hybrid"])
     first = errors_of(run, title="Piano").iloc[0]
     page = visit(f"{url}/errors?article=Piano&type={first['question_type']}")
     expect(page.get_by_text(first["id"])).to_be_visible()
@@ -160,9 +109,10 @@ def test_filters_narrow_the_failures(visit, url):
 
 
 def test_scores_and_counts_need_no_download(visit, url):
-    run = load_run(run_path(TRAINED / "bidaf", "dev-v2.0"))
-    page = visit(f"{url}/compare?part=all")
-    expect(page.locator(".bartext").first).to_have_text(f"{100 * run['f1'].mean():.1f}")
+    run = load_run(stored("dev-v2.0")["hybrid"])
+    page = visit(f"{url}/compare?part=all&model=hybrid&model=bidaf")
+    expect(page.locator(".textpoint").first).to_have_text(f"{100 * run['f1'].mean():.1f}")
+    page.get_by_role("radio", name="Dev half").click()
     expect(page.get_by_test_id("stDataFrame")).to_contain_text("63.36")
     page = visit(f"{url}/errors?data=dev-v2.0")
     count = (run["category"] == "incomplete_span").sum()
@@ -214,6 +164,4 @@ def test_squad_errors_open_from_a_gzipped_file(visit, tmp_path, squad_file):
 
 
 def test_the_server_listens_on_localhost_only(url):
-    # 127.0.0.2 is this machine too, but only a server on every interface answers there.
-    with pytest.raises(OSError):
-        socket.create_connection(("127.0.0.2", urlsplit(url).port), timeout=2).close()
+    assert not listens_on_every_interface(url)

@@ -80,7 +80,7 @@ def _bias(layer: DirectionalLinear) -> Tensor:
 def _mapped(layer: DirectionalLinear, sequence: Tensor) -> Tensor:
     """[batch, length, inputs] to [batch, length, 2, outputs]."""
     bias = None if layer.bias is None else layer.bias.flatten()
-    return linear(sequence, _matrix(layer).flatten(0, 1), bias).unflatten(-1, (2, -1))
+    return torch.unflatten(linear(sequence, _matrix(layer).flatten(0, 1), bias), -1, (2, -1))
 
 
 def _gated(gate: InputGate | None, passage: Tensor, attended: Tensor) -> Tensor:
@@ -89,7 +89,7 @@ def _gated(gate: InputGate | None, passage: Tensor, attended: Tensor) -> Tensor:
     if gate is None:
         return joined
     opening = _mapped(gate.from_word, passage) + _mapped(gate.from_attended, attended)
-    return torch.mul(joined, opening.sigmoid().movedim(2, 0))
+    return joined * opening.sigmoid().movedim(2, 0)
 
 
 class _AttentionRecurrence(torch.autograd.Function):

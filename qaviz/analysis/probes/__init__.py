@@ -1,0 +1,1 @@
+"""Putting an explanation to the test, by changing what a reader sees."""

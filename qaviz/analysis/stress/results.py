@@ -1,0 +1,113 @@
+"""Putting a reader through the changes, and its failure rates."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from qaviz.analysis.runs import passage_checksum
+from qaviz.analysis.statistics import Estimate, estimates
+from qaviz.analysis.stress.changes import CHANGES, changed
+from qaviz.analysis.tables import load_table, save_table
+from qaviz.data.examples import Example, Span
+from qaviz.data.journal import Row
+from qaviz.exceptions import QavizError
+from qaviz.readers.answer import Prediction
+from qaviz.scoring import score
+
+if TYPE_CHECKING:
+    from qaviz.readers.reader import Reader
+
+FORMAT = 1
+QUESTIONS = 1000
+RIGHT_F1 = 0.5
+TOGETHER = 200
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "passage_checksum": pa.uint32(),
+        "seed": pa.int64(),
+        "change": pa.string(),
+        "case_checksum": pa.uint32(),  # Cases are made again from the seed, and checked with this.
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "failed": pa.bool_(),
+    }
+)
+
+
+def chosen_questions(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
+    answerable = [example for example in examples if example.gold_spans]
+    if not answerable:
+        raise QavizError("Stress tests need questions with gold answers, and there are none.")
+    return random.Random(seed).sample(answerable, min(count, len(answerable)))
+
+
+def stress(
+    reader: "Reader", examples: Sequence[Example], seed: int, *, always_answer: bool = False
+) -> Iterator[Row]:
+    """A row for each example, with its cases. Only one that the reader gets right has any."""
+    predicted = reader.predict(examples, always_answer=always_answer)
+    while some := list(islice(predicted, TOGETHER)):
+        rows: dict[str, Row] = {example.id: {"id": example.id, "cases": []} for example, _ in some}
+        cases = [
+            (example, name, case)
+            for example, prediction in some
+            if is_right(example, prediction)
+            for name in CHANGES
+            if (case := changed(example, name, seed))
+        ]
+        numbered = [replace(case, id=str(number)) for number, (_, _, case) in enumerate(cases)]
+        for case, prediction in reader.predict(numbered, always_answer=always_answer):
+            (example, name, _), span = cases[int(case.id)], prediction.span or Span(0, 0)
+            rows[example.id]["cases"].append(
+                {"id": example.id, "passage_checksum": passage_checksum(example.passage)}
+                | {"seed": seed, "change": name, "case_checksum": _checksum(case)}
+                | {"start": span.start, "end": span.end, "failed": not is_right(case, prediction)}
+            )
+        yield from rows.values()
+
+
+def is_right(example: Example, prediction: Prediction) -> bool:
+    return score(prediction.text_in(example.passage), example.gold_texts)[1] >= RIGHT_F1
+
+
+def case_table(rows: Sequence[Row]) -> pd.DataFrame:
+    return pd.DataFrame([case for row in rows for case in row["cases"]], columns=SCHEMA.names)
+
+
+def save_cases(cases: pd.DataFrame, path: Path) -> None:
+    save_table(cases, path, SCHEMA, FORMAT)
+
+
+def load_cases(path: Path) -> pd.DataFrame:
+    return load_table(path, {FORMAT: SCHEMA})
+
+
+def failure_rates(by_model: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Percentages with intervals: a row for each model and change that has cases."""
+    rows = []
+    for model, cases in by_model.items():
+        failed = {
+            name: 100.0 * cases["failed"].astype(float).where(cases["change"] == name)
+            for name in CHANGES
+            if (cases["change"] == name).any()
+        }
+        found = estimates(pd.DataFrame(failed), cases["passage_checksum"]) if failed else {}
+        rows += [{"model": model, "change": name} | each._asdict() for name, each in found.items()]
+    return pd.DataFrame(rows, columns=["model", "change", *Estimate._fields])
+
+
+def made_again(row: Mapping[str, Any], example: Example) -> Example | None:
+    """The changed example behind a row; None if it no longer comes out the same."""
+    case = changed(example, row["change"], int(row["seed"])) if example.answers else None
+    return case if case and _checksum(case) == row["case_checksum"] else None
+
+
+def _checksum(case: Example) -> int:
+    return passage_checksum(f"{case.question}\n{case.passage}")

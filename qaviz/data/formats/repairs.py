@@ -1,0 +1,72 @@
+"""Putting a gold answer where its text is, when its offset says otherwise."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qaviz.data.examples import Gold, Span, occurrences
+
+MAX_PLACES = 20
+
+
+@dataclass(frozen=True)
+class Repair:
+    id: str
+    cause: str
+    detail: str
+
+
+def place_answer(
+    key: str, text: str, stated: int | None, passage: str, repairs: list[Repair]
+) -> list[Gold]:
+    """The gold answer, and what had to be done to it in `repairs`.
+
+    With no offset, every place where the text stands as whole words is a gold answer.
+    """
+    if stated is not None and stated >= 0 and passage.startswith(text, stated):
+        return [Gold(text, Span(stated, stated + len(text)))]
+    spans = occurrences(text.strip(), passage) or _respaced(text, passage)
+    if not spans:
+        repairs.append(
+            Repair(key, "answer not in its passage", f"{text!r} is scored by text alone")
+        )
+        return [Gold(text, None)]
+    if stated is None:
+        whole = [span for span in spans if _is_whole(span, passage)] or spans
+        return [Gold(text, span) for span in whole[:MAX_PLACES]]
+    starts = {span.start: span for span in spans}
+    indent = len(text) - len(text.lstrip())
+    explained = ((why, starts.get(at)) for why, at in _miscounts(stated + indent, passage))
+    cause, span = next((each for each in explained if each[1]), ("", None))
+    if span is None:
+        span = min(spans, key=lambda span: abs(span.start - stated))
+        cause = "wrong offset, " + ("nearest of several places" if spans[1:] else "one place fits")
+    repairs.append(Repair(key, cause, f"{text!r} moved from {stated} to {span.start}"))
+    return [Gold(text, span)]
+
+
+def _miscounts(stated: int, passage: str) -> Iterator[tuple[str, int]]:
+    """Where each usual way of miscounting would have meant."""
+    yield "answer spaced differently", stated
+    stated = min(max(stated, 0), 4 * len(passage))
+    indent = len(passage) - len(passage.lstrip())
+    yield "offset counted without the leading spaces", stated + indent
+    for cause, encoding, width in (("UTF-16 units", "utf-16-le", 2), ("UTF-8 bytes", "utf-8", 1)):
+        before = passage[:stated].encode(encoding, "replace")[: width * stated]
+        yield f"offset counted in {cause}", len(before.decode(encoding, "ignore"))
+    before_as_lf = passage.replace("\r\n", "\n")[:stated]
+    if "\r\n" in passage:
+        yield "offset counted with LF line ends", stated + before_as_lf.count("\n")
+    else:
+        before_as_crlf = before_as_lf.replace("\n", "\r\n")[:stated]
+        yield "offset counted with CRLF line ends", stated - before_as_crlf.count("\r\n")
+
+
+def _respaced(text: str, passage: str) -> list[Span]:
+    pattern = r"\s+".join(map(re.escape, text.split()))
+    return [Span(*match.span()) for match in re.finditer(pattern, passage)]
+
+
+def _is_whole(span: Span, passage: str) -> bool:
+    around = passage[max(0, span.start - 1) : span.start] + passage[span.end : span.end + 1]
+    return not any(map(str.isalnum, around))

@@ -1,0 +1,42 @@
+"""One of our architectures, trained."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from torch import Tensor, nn
+
+from qaviz.data.corpus import Corpus
+from qaviz.data.examples import Example
+from qaviz.data.vectors import WordVectors
+from qaviz.models.batch import Batcher
+from qaviz.models.inference import pointers_for
+from qaviz.readers.reader import Pair, Pointed, Presence, Reader
+
+
+@dataclass(eq=False, repr=False)
+class ModelReader(Reader):
+    model: nn.Module
+    vectors: WordVectors
+    threshold: float
+
+    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+        batcher = self.batcher(_corpus([(passage, question)]))
+        batch = batcher.batch(np.zeros(len(presence[0]) if presence else 1, np.int64))
+        if presence:
+            on_device = presence[0].to(batcher.device), presence[1].to(batcher.device)
+            batch = replace(batch, presence=on_device)
+        pointers: Tensor = self.model(batch)
+        return pointers
+
+    def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
+        corpus = _corpus(pairs)
+        for number, pointers in pointers_for(self.model, self.batcher(corpus)):
+            yield number, pointers, corpus.passages.offsets_of(corpus.passage_of[number])
+
+    def batcher(self, corpus: Corpus) -> Batcher:
+        return Batcher(corpus, self.vectors, next(self.model.parameters()).device)
+
+
+def _corpus(pairs: Sequence[Pair]) -> Corpus:
+    return Corpus.encode([Example("", "", *pair) for pair in pairs])

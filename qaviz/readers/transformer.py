@@ -1,0 +1,134 @@
+"""A Hugging Face extractive question-answering checkpoint as a reader."""
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from qaviz.data.arrays import Array
+from qaviz.data.examples import Span
+from qaviz.exceptions import QavizError
+from qaviz.models.points import is_hooked
+from qaviz.readers.reader import Pair, Pointed, Presence, Reader
+from qaviz.readers.transformer_points import LayerPoints
+from qaviz.readers.windows import overlapping
+
+# The usual settings for fine-tuning on SQuAD.
+INPUT_TOKENS = 384
+OVERLAP_TOKENS = 128
+SPARE_TOKENS = 8  # the special ones, and those that a window gains by being tokenised alone
+MIN_WINDOW_TOKENS = 16
+BATCH_TOKENS = 2048
+
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, eq=False)
+class _Encoded:
+    inputs: dict[str, Tensor]  # [length] each
+    passage: Tensor  # positions, the no-answer slot first
+    question: Tensor
+    offsets: tuple[Array, Array]
+
+
+class TransformerReader(Reader):
+    def __init__(self, model: Any, tokeniser: Any) -> None:
+        self.model, self._tokeniser = model, tokeniser
+        self._lock = threading.Lock()  # Each call sets the shared tokeniser's options.
+        positions = getattr(model.config, "max_position_embeddings", 0)
+        self._size = min(INPUT_TOKENS, positions - 2 if positions > 0 else INPUT_TOKENS)
+        self._token_offsets = lru_cache(maxsize=2)(self._find_offsets)
+
+    def windows(self, passage: str, question: str) -> list[Span]:
+        asked = len(self._token_offsets(question))
+        if (room := self._size - asked - SPARE_TOKENS) < MIN_WINDOW_TOKENS:
+            raise QavizError(f"The question has {asked} subwords, too many for this model.")
+        offsets = self._token_offsets(passage)
+        return overlapping(passage, offsets, room, min(OVERLAP_TOKENS, room // 2))
+
+    def offsets(self, passage: str, question: str) -> tuple[Array, Array]:
+        return self._encode(passage, question).offsets
+
+    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+        encoded, copies = self._encode(passage, question), len(presence[0]) if presence else 1
+        inputs = self._padded([encoded] * copies)
+        length = inputs["input_ids"].shape[1]
+        if presence:
+            scales = torch.ones(copies, length)
+            scales[:, encoded.passage], scales[:, encoded.question] = presence
+            vectors = self.model.get_input_embeddings()(inputs.pop("input_ids"))
+            inputs["inputs_embeds"] = vectors * scales[..., None].to(vectors)
+        points = LayerPoints({"passage": encoded.passage, "question": encoded.question}, length)
+        with points if is_hooked() else nullcontext():
+            return self._logits(inputs)[..., encoded.passage].softmax(dim=-1)
+
+    def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
+        encoded = [self._encode(*pair) for pair in pairs]
+        lengths = np.array([len(each.inputs["input_ids"]) for each in encoded])
+        waiting = np.argsort(-lengths, kind="stable").tolist()
+        while waiting:
+            size = max(1, BATCH_TOKENS // lengths[waiting[0]])
+            numbers, waiting = waiting[:size], waiting[size:]
+            with torch.no_grad():
+                logits = self._logits(self._padded([encoded[number] for number in numbers])).cpu()
+            for number, row in zip(numbers, logits, strict=True):
+                each = encoded[number]
+                yield number, row[:, each.passage].softmax(dim=-1).numpy(), each.offsets[0]
+
+    def _logits(self, inputs: dict[str, Tensor]) -> Tensor:
+        output = self.model(**inputs)
+        return torch.stack([output.start_logits, output.end_logits], dim=1)
+
+    def _padded(self, encoded: Sequence[_Encoded]) -> dict[str, Tensor]:
+        fill = {"input_ids": self._tokeniser.pad_token_id or 0}
+        return {
+            name: pad_sequence([each.inputs[name] for each in encoded], True, fill.get(name, 0)).to(
+                self.model.device
+            )
+            for name in encoded[0].inputs
+        }
+
+    def _encode(self, passage: str, question: str) -> _Encoded:
+        encoding = self._tokenise(question, passage, return_attention_mask=True)
+        offsets, ids = encoding.pop("offset_mapping"), encoding["input_ids"]
+        positions, found = [], []
+        for sequence, role, text in ((1, "passage", passage), (0, "question", question)):
+            spans = {
+                position: span
+                for position, owner in enumerate(encoding.sequence_ids())
+                if owner == sequence and (span := _trimmed(offsets[position], text))
+            }
+            if not spans:
+                raise QavizError(f"This model's tokeniser finds nothing in the {role}.")
+            positions.append(list(spans))
+            found.append(np.array(list(spans.values())))
+        slot = ids.index(self._tokeniser.cls_token_id) if self._tokeniser.cls_token_id in ids else 0
+        inputs = {name: torch.tensor(values) for name, values in encoding.items()}
+        passage_positions = torch.tensor([slot, *positions[0]])
+        return _Encoded(inputs, passage_positions, torch.tensor(positions[1]), (found[0], found[1]))
+
+    def _find_offsets(self, text: str) -> list[tuple[int, int]]:
+        offsets = self._tokenise(text, add_special_tokens=False)["offset_mapping"]
+        return [_trimmed(span, text) or span for span in offsets]
+
+    def _tokenise(self, *texts: str, **options: Any) -> Any:
+        readable = (_SURROGATES.sub(" ", text) for text in texts)
+        with self._lock:
+            return self._tokeniser(*readable, return_offsets_mapping=True, verbose=False, **options)
+
+
+def _trimmed(offsets: tuple[int, int], text: str) -> tuple[int, int] | None:
+    """Some tokens carry the space before them, and some are only space."""
+    start, end = offsets
+    piece = text[start:end]
+    if not piece.strip():
+        return None
+    return end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -1,0 +1,75 @@
+"""What the user has imported: running models on it, taking their answers, and deleting it."""
+
+import json
+from pathlib import Path
+
+import streamlit as st
+
+from qaviz.analysis.failures import with_text
+from qaviz.analysis.imports import Import, delete_import, list_imports
+from qaviz.analysis.runs import MISSING, load_run, predicted_text
+from qaviz.analysis.store import stored
+from qaviz.data.datasets import find_data
+from qaviz.data.formats import read_examples
+from qaviz.data.models import model_names
+from qaviz.figures import markup
+from qaviz.ui import frame, jobs
+
+
+def show_imports() -> None:
+    items = list_imports()
+    st.html(markup.block("qa-headline", "Your imports"))
+    if not items:
+        frame.note("Nothing yet. Imports stay on this machine, and are there after a restart.")
+    for item in items:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            about = item.kind.capitalize() + (f" for {item.dataset}" if item.dataset else "")
+            st.html(markup.block("qa-strong", item.name) + markup.block("qa-note", about))
+            if item.kind == "data set":
+                st.page_link(
+                    frame.PAGES["Inspect"], label="Inspect", query_params={"data": item.name}
+                )
+                _offer_models(item.name)
+            _offer_deletion(item)
+
+
+def _offer_models(dataset: str) -> None:
+    with st.popover("Run a model", key=f"run on {dataset}"):
+        model = st.selectbox("Model to run", model_names(), key=f"model for {dataset}")
+        command = ["record", f"--data={dataset}", "--", model]
+        st.button(
+            "Start",
+            key=f"start {dataset}",
+            type="primary",
+            on_click=jobs.start,
+            args=(f"{model} on {dataset}", command),
+        )
+    if runs := stored(dataset):
+        with st.popover("Answers", key=f"answers on {dataset}"):
+            system = st.selectbox("Answers of", list(runs), key=f"system for {dataset}")
+            frame.download(
+                "As {id: text}",
+                "predictions.json",
+                lambda: _answers(runs[system], dataset),
+                dataset,
+            )
+
+
+def _answers(path: Path, dataset: str) -> str:
+    examples = {example.id: example for example in read_examples(find_data(dataset))}
+    run = with_text(load_run(path), examples)
+    rows = run[run["outcome"] != MISSING].to_dict("records")
+    return json.dumps(
+        {row["id"]: predicted_text(row, examples[row["id"]]) for row in rows}, indent=1
+    )
+
+
+def _offer_deletion(item: Import) -> None:
+    with st.popover("Delete", key=f"delete {item}"):
+        frame.note(
+            "This deletes qaviz's copy and the results that depend on it. Your files and notes "
+            "stay."
+        )
+        if st.button("Delete it", key=f"really delete {item}"):
+            delete_import(item)
+            st.rerun()

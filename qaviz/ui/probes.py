@@ -1,0 +1,45 @@
+"""Inspect's probes. They stay closed until one is chosen."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from qaviz.data.examples import Example, Gold
+from qaviz.readers.answer import Answer
+from qaviz.ui import frame, url
+from qaviz.ui.importance_view import importance_view
+from qaviz.ui.intervention_view import intervention_view
+from qaviz.ui.what_if_view import what_if_view
+
+PROBES = {
+    "intervene": ("Change the attention", intervention_view),
+    "importance": ("Which words mattered", importance_view),
+    "what_if": ("What if…", what_if_view),
+}
+
+
+def show_probes(answers: Mapping[str, Answer], example: Example) -> None:
+    st.divider()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html('<div class="qa-strong">Did the attention matter?</div>', width="content")
+        probe = url.toggles("Probe", "probe", {name: label for name, (label, _) in PROBES.items()})
+    if not probe:
+        return
+    with st.container(horizontal=True):
+        model = next(iter(answers))
+        if len(answers) > 1:
+            model = url.select(
+                "Model to probe", "probed", {name: name for name in answers}, width=240
+            )
+        follows = "own"
+        if example.labelled and (example.gold_spans or not example.answers):
+            options = {"gold": "The gold answer", "own": "The model's best span"}
+            follows = url.select("Follow the probability of", "follow", options, width=240)
+    if follows == "own":
+        best = answers[model].candidates[0]
+        example = replace(example, answers=(Gold(best.text, best.span),))
+    with frame.reporting_problems():
+        PROBES[probe][1](
+            model, answers[model], example, "gold" if follows == "gold" else "first best span"
+        )
