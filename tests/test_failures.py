@@ -8,6 +8,7 @@ from qaviz import QavizError
 from qaviz.analysis.comparison import PARTS, part_of, score_table
 from qaviz.analysis.failures import containing, errors_of, failures_in_run, with_text
 from qaviz.analysis.runs import load_run, make_run, save_run
+from qaviz.analysis.store import stored
 from qaviz.analysis.summary import summary_tables
 
 ANSWERED = [
@@ -49,17 +50,19 @@ def test_offsets_are_not_applied_to_another_passage(run):
 def test_scores_by_half(run):
     table = pd.concat(score_table({"rnet": part_of(run, part)}, part) for part in PARTS)
     assert list(table["f1"]) == pytest.approx([100 * 5 / 12, 100 * 5 / 6, 0])
-    assert list(table["reported_f1"].fillna(0)) == [0, 58.39, 57.90]
+    assert table["reported_f1"].isna().all()
+    half = part_of(load_run(stored("dev-v2.0")["rnet"]), "test")
+    assert score_table({"rnet": half}, "test")["reported_f1"].item() == 57.90
 
 
 def test_a_run_in_format_1_opens_whole(sample):
     path = Path(__file__).parent / "stored" / "format-1" / "run.parquet"
-    old, stored = load_run(path), pd.read_parquet(path)
-    pd.testing.assert_frame_equal(old[stored.columns], stored)
+    old, raw = load_run(path), pd.read_parquet(path)
+    pd.testing.assert_frame_equal(old[raw.columns], raw)
     failures = list(failures_in_run(errors_of(old), {e.id: e for e in sample}))
-    assert len(failures) == (stored["exact"] == 0).sum() == 79
+    assert len(failures) == (raw["exact"] == 0).sum() == 79
     tables = summary_tables({"old": old})
-    assert tables["scores"]["f1"].item() == pytest.approx(100 * stored["f1"].mean())
+    assert tables["scores"]["f1"].item() == pytest.approx(100 * raw["f1"].mean())
     assert set(tables["slices"]["dimension"]) == {"Answerable", "Question type"}
 
 

@@ -15,6 +15,7 @@ from qaviz.scoring import summarise
 PARTS = {"all": "All questions", "dev": "Dev half", "test": "Test half"}
 METRICS = {"f1": "F1", "exact": "EM"}
 
+HALF_SIZES = {"dev": 6078, "test": 5795}
 # Tianyi Liu, Building a QA System using R-net (Stanford CS224N), Tables 1 and 2.
 REPORTED = {
     ("bidaf", "dev"): {"f1": 63.36, "exact": 60.36},
@@ -62,7 +63,7 @@ def score_table(runs: Mapping[str, pd.DataFrame], part: str = "all") -> pd.DataF
         | run_scores(run)
         | {f"{metric}_low": found[name, metric].low for metric in METRICS}
         | {f"{metric}_high": found[name, metric].high for metric in METRICS}
-        | {f"reported_{key}": value for key, value in REPORTED.get((name, part), {}).items()}
+        | {f"reported_{key}": value for key, value in _reported(name, part, run).items()}
         for name, run in runs.items()
     ]
     columns = [f"{metric}{bound}" for metric in METRICS for bound in ("", "_low", "_high")]
@@ -70,6 +71,11 @@ def score_table(runs: Mapping[str, pd.DataFrame], part: str = "all") -> pd.DataF
         f"{group}{metric}" for group in ("HasAns_", "NoAns_", "reported_") for metric in METRICS
     ]
     return pd.DataFrame(rows, columns=["model", "total", "missing", *columns])
+
+
+def _reported(model: str, part: str, run: pd.DataFrame) -> dict[str, float]:
+    """Other data sets, such as SQuAD 1.1, have the same articles."""
+    return REPORTED.get((model, part), {}) if len(run) == HALF_SIZES.get(part) else {}
 
 
 def paragraphs_of(runs: Mapping[str, pd.DataFrame]) -> pd.Series:

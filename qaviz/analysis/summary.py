@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis import comparison, slices, thresholds
+from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts
 
 
@@ -14,7 +15,6 @@ def summary_tables(runs: Mapping[str, pd.DataFrame], part: str = "all") -> dict[
     """For aligned runs. In a pair, differences are B less A."""
     pairs = list(combinations(runs, 2))
     by_slice = slices.slice_table(runs)
-    lost = [{"model": name} | comparison.points_lost(run) for name, run in runs.items()]
     return {
         "scores": comparison.score_table(runs, part),
         "pairs": pd.DataFrame(
@@ -23,11 +23,11 @@ def summary_tables(runs: Mapping[str, pd.DataFrame], part: str = "all") -> dict[
             for metric in comparison.METRICS
         ),
         "changes": pd.DataFrame(
-            {"a": a, "b": b, "change": change, "total": len(rows)} | category_counts(rows)
+            {"a": a, "b": b, "change": change, "total": len(rows)} | _columns(category_counts(rows))
             for a, b in pairs
             for change, rows in comparison.changes(runs[a], runs[b]).items()
         ).fillna(0),
-        "points_lost": pd.DataFrame(lost).fillna(0),
+        "points_lost": lost_table(runs),
         "worst_slices": pd.concat([slices.worst_slices(by_slice, name) for name in runs]),
         "slices": by_slice,
         "no_answer": pd.DataFrame(
@@ -37,6 +37,16 @@ def summary_tables(runs: Mapping[str, pd.DataFrame], part: str = "all") -> dict[
         ),
         "missed_by_all": comparison.missed_by_all(runs)[["id"]],
     }
+
+
+def lost_table(runs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    rows = ({"model": name} | _columns(comparison.points_lost(run)) for name, run in runs.items())
+    return pd.DataFrame(rows).fillna(0)
+
+
+def _columns(by_category: Mapping[str, float]) -> dict[str, Any]:
+    """A user's category may be named like any other column."""
+    return {name if name in CATEGORIES else f"{name} (yours)": n for name, n in by_category.items()}
 
 
 def _no_answer_figures(run: pd.DataFrame) -> dict[str, Any]:

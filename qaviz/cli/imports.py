@@ -74,18 +74,17 @@ def imports() -> None:
 
 def remove(
     name: Annotated[str, typer.Argument(help="A name from `qaviz imports`.")],
-    data: Annotated[str | None, typer.Option(help="For predictions: their data set.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Its kind, if the name is not enough.")] = None,
+    data: Annotated[str | None, typer.Option(help="Its data set, likewise.")] = None,
 ) -> None:
     """Delete an import and its results. Your own files and notes stay."""
     from qaviz.analysis.imports import delete_import, list_imports
 
-    found = [each for each in list_imports() if each.name == name and data in (None, each.dataset)]
-    if data is None and len(found) > 1:
-        found = [each for each in found if not each.dataset] or found
-    if len(found) != 1:
-        raise QavizError(
-            f"{len(found)} imports are named {name!r}. "
-            + ("Say which with --data." if found else "See `qaviz imports`.")
-        )
+    named = (each for each in list_imports() if each.name == name)
+    found = [each for each in named if kind in (None, each.kind) and data in (None, each.dataset)]
+    if not found:
+        raise QavizError(f"No such import {name!r}. See `qaviz imports`.")
+    if len(found) > 1:
+        raise QavizError(f"{len(found)} imports are named {name!r}. Add --kind or --data.")
     delete_import(found[0])
     note(f"Deleted the {found[0].kind} {name}")

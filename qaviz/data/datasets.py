@@ -39,18 +39,21 @@ def dataset_path(name: str) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
+def dataset_file(name: str) -> Path:
+    if path := dataset_path(name):
+        return path
+    advice = "Run `qaviz download`." if name in BUILT_IN else "Import it again."
+    raise QavizError(f"The data set {name} is not here. {advice}")
+
+
 def find_data(name_or_file: str | Path) -> Path:
     """A data file, given by its path or by a data set's name."""
-    if str(name_or_file) not in datasets() or Path(name_or_file).is_file():
-        return Path(name_or_file)
-    if path := dataset_path(str(name_or_file)):
-        return path
-    raise QavizError(f"SQuAD's {name_or_file} is not here yet. Run `qaviz download`.")
+    return dataset_file(str(name_or_file)) if _is_name(name_or_file) else Path(name_or_file)
 
 
 def dataset_name(name_or_file: str | Path) -> str | None:
     """The name of the data set that this is, if it is one."""
-    if str(name_or_file) in datasets():
+    if _is_name(name_or_file):
         return str(name_or_file)
     paths = {name: path.resolve() for name in datasets() if (path := dataset_path(name))}
     return next(
@@ -59,7 +62,7 @@ def dataset_name(name_or_file: str | Path) -> str | None:
 
 
 def known_dataset(name_or_file: str | Path) -> str:
-    if name := dataset_name(name_or_file):
+    if name := str(name_or_file) if name_or_file in datasets() else dataset_name(name_or_file):
         return name
     raise QavizError(
         f"No data set {str(name_or_file)!r}. Import its file with `qaviz import`, "
@@ -80,6 +83,10 @@ def imported_as(examples: Sequence[Example]) -> str | None:
     content = _packed(examples)
     alike = (each for each in imported_datasets().items() if each[1].stat().st_size == len(content))
     return next((name for name, path in alike if path.read_bytes() == content), None)
+
+
+def _is_name(name_or_file: str | Path) -> bool:
+    return str(name_or_file) in datasets() and not Path(name_or_file).is_file()
 
 
 def _packed(examples: Sequence[Example]) -> bytes:

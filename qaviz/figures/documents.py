@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from qaviz.analysis.comparison import points_lost
+from qaviz.analysis.comparison import PARTS, points_lost
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, errors_of, failures_in_run
 from qaviz.analysis.summary import summary_tables
@@ -59,7 +59,7 @@ def report_html(
 ) -> str:
     """Aligned runs' scores and categories, with up to `shown` errors from each category."""
     tables = summary_tables(runs, part)
-    parts = [_REPORT_HEAD, markup.STYLE, f"<h1>{escape(title)}</h1>"]
+    parts = [_REPORT_HEAD, markup.STYLE, f"<h1>{escape(title)}: {PARTS[part].lower()}</h1>"]
     charts = {
         "scores": _chart(score_intervals(tables["scores"], "f1"), with_library=True),
         "points_lost": _chart(

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from qaviz.data.arrays import Array
@@ -35,6 +35,7 @@ class Batch:
     question_mask: Tensor  # [batch, question]
     _: KW_ONLY
     presence: tuple[Tensor, Tensor] | None = None  # scales each token's input, for probes
+    repeats: tuple[Array, Array] | None = None  # a row for each passage, and each row's passage
 
     def tensors(self) -> list[Tensor]:
         return [value for value in vars(self).values() if isinstance(value, Tensor)]
@@ -42,6 +43,12 @@ class Batch:
     def embed(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """From features of each word to the passage and the question, [batch, length, size]."""
         return self.present(embedding(self.passage, words), embedding(self.question, words))
+
+    def encode_passage(self, encoder: nn.Module, passage: Tensor) -> Tensor:
+        """`encoder` must not depend on the question, because questions on one passage share it."""
+        rows, copies = self.repeats or (slice(None), slice(None))
+        encoded: Tensor = encoder(passage[rows], self.passage_mask[rows])
+        return encoded[copies]
 
     def present(self, passage: Tensor, question: Tensor) -> tuple[Tensor, Tensor]:
         if self.presence is None:

@@ -29,7 +29,7 @@ class BiDAF(nn.Module):
         spelling = [self.characters(batch.characters)] if self.characters else []
         words = self.highway(self.projection(torch.cat([batch.vectors, *spelling], dim=-1)))
         passage, question = batch.embed(words)
-        passage = self.contextual(passage, batch.passage_mask)
+        passage = batch.encode_passage(self.contextual, passage)
         question = self.contextual(question, batch.question_mask)
         flow = self.attention_flow(passage, question, batch.passage_mask, batch.question_mask)
         modelled = self.modelling(flow, batch.passage_mask)

@@ -1,6 +1,7 @@
 """Running a model over a whole corpus."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -19,7 +20,11 @@ def pointers_for(model: nn.Module, batcher: Batcher) -> Iterator[tuple[int, Arra
     while len(waiting):
         size = max(1, min(256, BATCH_TOKENS // lengths[waiting[0]]))
         questions, waiting = waiting[:size], waiting[size:]
-        with torch.no_grad():
-            pointers = model(batcher.batch(questions)).cpu().numpy()
+        _, *repeats = np.unique(
+            batcher.corpus.passage_of[questions], return_index=True, return_inverse=True
+        )
+        with torch.inference_mode():
+            batch = replace(batcher.batch(questions), repeats=(repeats[0], repeats[1]))
+            pointers = model(batch).cpu().numpy()
         for question, row in zip(questions, pointers, strict=True):
             yield int(question), row[:, : lengths[question]].copy()

@@ -33,7 +33,7 @@ class EncodeMatchDecode(nn.Module):
         """Start and end probabilities, [batch, 2, passage]."""
         words = lowered(batch.vectors)
         passage, question = batch.embed(words)
-        passage = self.encoder(passage, batch.passage_mask)
+        passage = batch.encode_passage(self.encoder, passage)
         question = self.encoder(question, batch.question_mask)
         matched = self.matching(passage, question, batch.passage_mask, batch.question_mask)
         pointers: Tensor = self.decoder(matched, batch.passage_mask)

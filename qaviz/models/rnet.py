@@ -41,7 +41,7 @@ class RNet(nn.Module):
         """Start and end probabilities, [batch, 2, passage]."""
         words = lowered(torch.cat([batch.vectors, self.characters(batch.characters)], dim=-1))
         passage, question = batch.embed(words)
-        passage = self.encoder(passage, batch.passage_mask)
+        passage = batch.encode_passage(self.encoder, passage)
         question = self.encoder(question, batch.question_mask)
         matched = self.question_matching(passage, question, batch.passage_mask, batch.question_mask)
         matched = self.self_matching(matched, batch.passage_mask)

@@ -53,14 +53,14 @@ class Reader(ABC):
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         """In any order; a reader that can batch does so here."""
         for number, pair in enumerate(pairs):
-            with torch.no_grad():
+            with torch.inference_mode():
                 pointers = self.forward(*pair)[0].float().cpu().numpy()
             yield number, pointers, self.offsets(*pair)[0]
 
     def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """One window's pointers over the model's tokens, and every map over words."""
         recorder = Recorder()
-        with hooked(recorder), torch.no_grad():
+        with hooked(recorder), torch.inference_mode():
             pointers = self.forward(passage, question).float()
         passage_offsets, question_offsets = self.offsets(passage, question)
         words: dict[Axis, Words] = {

@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
+from qaviz.data.tokens import has_tokens
 from qaviz.exceptions import QavizError
 from qaviz.models.points import is_hooked
 from qaviz.readers.reader import Pair, Pointed, Presence, Reader
@@ -52,7 +53,9 @@ class TransformerReader(Reader):
         if (room := self._size - asked - SPARE_TOKENS) < MIN_WINDOW_TOKENS:
             raise QavizError(f"The question has {asked} subwords, too many for this model.")
         offsets = self._token_offsets(passage)
-        return overlapping(passage, offsets, room, min(OVERLAP_TOKENS, room // 2))
+        windows = overlapping(passage, offsets, room, min(OVERLAP_TOKENS, room // 2))
+        # To some tokenisers every space is a token, and enough of them fill a window.
+        return [window for window in windows if has_tokens(window.of(passage))]
 
     def offsets(self, passage: str, question: str) -> tuple[Array, Array]:
         return self._encode(passage, question).offsets
@@ -77,7 +80,7 @@ class TransformerReader(Reader):
         while waiting:
             size = max(1, BATCH_TOKENS // lengths[waiting[0]])
             numbers, waiting = waiting[:size], waiting[size:]
-            with torch.no_grad():
+            with torch.inference_mode():
                 logits = self._logits(self._padded([encoded[number] for number in numbers])).cpu()
             for number, row in zip(numbers, logits, strict=True):
                 each = encoded[number]

@@ -11,6 +11,7 @@ import streamlit as st
 from qaviz.analysis import comparison, slices
 from qaviz.analysis.comparison import METRICS
 from qaviz.analysis.failures import category_counts, errors_of
+from qaviz.analysis.summary import lost_table
 from qaviz.data.datasets import DEV, SAMPLE
 from qaviz.data.models import DEFAULT_MODEL
 from qaviz.figures import markup
@@ -126,9 +127,7 @@ def categories_view(compared: Compared) -> None:
         "What each model would gain if every error of a category were right. With its F1, a "
         "bar sums to 100."
     )
-    show_table(
-        pd.DataFrame({"model": name} | points for name, points in lost.items()), "points-lost"
-    )
+    show_table(lost_table(compared.runs), "points-lost")
 
 
 def slices_view(compared: Compared) -> None:

@@ -9,7 +9,7 @@ from qaviz.analysis.failures import with_text
 from qaviz.analysis.imports import Import, delete_import, list_imports
 from qaviz.analysis.runs import MISSING, load_run, predicted_text
 from qaviz.analysis.store import stored
-from qaviz.data.datasets import find_data
+from qaviz.data.datasets import dataset_file
 from qaviz.data.formats import read_examples
 from qaviz.data.models import model_names
 from qaviz.figures import markup
@@ -56,7 +56,7 @@ def _offer_models(dataset: str) -> None:
 
 
 def _answers(path: Path, dataset: str) -> str:
-    examples = {example.id: example for example in read_examples(find_data(dataset))}
+    examples = {example.id: example for example in read_examples(dataset_file(dataset))}
     run = with_text(load_run(path), examples)
     rows = run[run["outcome"] != MISSING].to_dict("records")
     return json.dumps(

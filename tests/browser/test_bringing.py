@@ -33,7 +33,7 @@ def test_uploads_serve_every_page_outlive_the_server_and_can_be_deleted(visit, t
         upload(page, "Data file", tmp_path / "set.csv")
         page.get_by_role("button", name="Import data").click()
         expect(page.get_by_text("Imported 2 questions as “set”")).to_be_visible()
-        assert b"moved from 60 to 64" in saved(page, "CSV")
+        assert b"moved from 60 to 64" in saved(page, "↓ CSV")
 
         upload(page, "Prediction file", write_json(tmp_path / "other.json", {"x": ""}))
         page.get_by_role("button", name="Import predictions").click()

@@ -20,7 +20,7 @@ def correct(page, category, note):
     page.get_by_test_id("stSelectbox").filter(has_text="Your category").get_by_role(
         "combobox"
     ).fill(category)
-    page.get_by_role("option", name=re.compile(re.escape(category))).click()
+    page.get_by_role("option", name=category).click()
     page.get_by_role("textbox", name="Your note").fill(note)
     page.get_by_role("button", name="Save").click()
 
@@ -101,12 +101,12 @@ def test_probes_on_pasted_text(visit, url):
 def test_a_long_passage_opens_at_the_answer_and_moves(visit, url):
     page = visit(f"{url}/?model=hybrid&model=bidaf")
     paste(page, "Zebras graze. " + "Gulls nest on the old pier. " * 400 + PASSAGE, QUESTION)
-    expect(page.locator(".xtick").get_by_text("Halvorsen")).to_have_count(2)
+    expect(page.locator(".xtick").get_by_text("Halvorsen")).to_be_visible()
     page.get_by_role("slider").press("Home")
     expect(page).to_have_url(re.compile("part=1"))
     expect(page.locator(".xtick").get_by_text("Halvorsen")).to_have_count(0)
     choose(page, "Zoom", "1. Zebras")
-    expect(page.locator(".xtick").get_by_text("Zebras")).to_have_count(2)
+    expect(page.locator(".xtick").get_by_text("Zebras")).to_be_visible()
 
 
 def test_a_count_on_compare_opens_its_questions_side_by_side(visit, url):
