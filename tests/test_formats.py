@@ -114,6 +114,19 @@ def test_ids_and_labels_may_be_absent(tmp_path):
     assert [repair.cause for repair in repairs] == ["no id"] * 2
 
 
+def test_empty_values_as_pandas_writes_them_and_half_an_emoji(run, tmp_path):
+    record = {"title": "\ud83d", "context": "Ana \ud83d built it.", "question": "Who?"}
+    labels = [{"answer": float("nan")}, {"answers": None}, {"answer": "ana", "answer_start": 0}]
+    examples = read_examples(saved(tmp_path, "d.jsonl", lines(record | each for each in labels)))
+    assert [(e.labelled, e.gold_spans) for e in examples] == [
+        (True, []),
+        (False, []),
+        (True, [Span(0, 3)]),
+    ]
+    write_json(tmp_path / "p.json", {"1": "x\ud83d", "3": "Ana \ud83d"})
+    assert run("import", "d.jsonl", "p.json").split() == ["d", "p"]
+
+
 def test_a_row_for_each_gold_answer(tmp_path):
     rows = [HEADER, ["1", TEXT, "Who?", "Ana"], ["1", TEXT, "Who?", '"Long" Ana']]
     assert read_examples(saved(tmp_path, "d.csv", table(rows)))[0].gold_texts == [

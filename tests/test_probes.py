@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from support import ANSWER, PASSAGE, QUESTION, example, load
 
 from qaviz import QavizError
+from qaviz.analysis.attention_evidence import attention_evidence
 from qaviz.analysis.claims import claim_table, measure
+from qaviz.analysis.diagnosis import diagnose
 from qaviz.analysis.probes.category_tests import run_category_tests
 from qaviz.analysis.probes.importance import importance
 from qaviz.analysis.probes.what_if import attention_change, described
@@ -164,6 +166,23 @@ def test_a_control_is_as_large_as_the_edit():
     assert undone.example.question == "Who opened the foundry in 1884?"
     pairs = zip(SWAPPED.question.split(), control.example.question.split(), strict=True)
     assert sum(old != new for old, new in pairs) == 1 and "1894" in control.example.question
+
+
+def test_attention_adds_evidence_on_the_words_that_the_diagnosis_names():
+    def evidence(asked, word):
+        answer = Scripted(lambda p, q: (word, 0.9)).study(asked)
+        return attention_evidence(diagnose(asked, answer.text, answer.span), answer)
+
+    assert evidence(SWAPPED, "Marta") == (
+        "The passage's “1884” puts 0% of its attention on “1894”; even attention would put 14%."
+    )
+    assert evidence(ASKED, "Ingrid").endswith("first word 90%, and its last 0%.")
+    assert evidence(LOOK_ALIKE, "Ana") == ""  # This reader has no map onto the passage.
+
+    answer = load("bidaf").study(LOOK_ALIKE)
+    on_gold = answer.attention["question_to_context"].weights[0, -5:].sum()
+    found = attention_evidence(diagnose(LOOK_ALIKE, "Ana"), answer)
+    assert f"{on_gold:.0%} is on the gold answer's sentence and " in found
 
 
 def test_claims_measure_attention_that_is_known():

@@ -16,6 +16,7 @@ _CHUNK = re.compile(r"[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]{1,100}")
 # Answers often start or end at these, where spaCy would not split.
 _EXTRA_INFIXES = (r"[-–—−/()\[\]\"“”;]", r"(?<=[a-z]{2})[.,:](?=[A-Z0-9\[])")
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u00ad": None})
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _SPACY_LOCK = threading.Lock()
 
 
@@ -37,6 +38,11 @@ def tokenise(text: str) -> Tokens:
             offsets.append((position, position + length))
             position += length
     return Tokens(words, offsets)
+
+
+def storable(text: str) -> str:
+    """Half an emoji, which a cut in UTF-16 leaves, cannot be encoded. Offsets do not change."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def has_tokens(text: str) -> bool:

@@ -21,7 +21,7 @@ def gold_text(example: Example) -> str:
     return "  |  ".join(example.gold_texts) or "No answer"
 
 
-def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> str:
+def answer_card(model: str, answer: Answer, gold: Span | None, verdict: Mapping[str, str]) -> str:
     runners_up = "\n".join(
         f"{_shortened(candidate.text)} ({_percent(candidate.probability)})"
         for candidate in answer.runners_up[:RUNNERS_UP]
@@ -39,7 +39,7 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: str) -> 
                 "Confidence": _percent(answer.confidence) if answer.span else "",
                 "No answer": abstains,
                 "Runners-up" if answer.span else "Best spans": runners_up,
-                "Verdict": verdict,
+                **verdict,
             }
         )
     )

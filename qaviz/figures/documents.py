@@ -43,7 +43,7 @@ body > details > summary { cursor: pointer; font-weight: 600; }
 
 def answer_html(answer: Answer) -> str:
     """No script, so that it shows in any notebook, saved or live."""
-    card = markup.block("qa-headline", answer.question) + cards.answer_card("", answer, None, "")
+    card = markup.block("qa-headline", answer.question) + cards.answer_card("", answer, None, {})
     if "context_to_question" in answer.attention:
         zoom = sentences_around(answer.candidates[0].span, answer.passage)
         card += _heat_table(grids({"": answer}, "context_to_question", zoom=zoom)[0])

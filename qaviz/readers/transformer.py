@@ -1,6 +1,5 @@
 """A Hugging Face extractive question-answering checkpoint as a reader."""
 
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -15,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
-from qaviz.data.tokens import has_tokens
+from qaviz.data.tokens import has_tokens, storable
 from qaviz.exceptions import QavizError
 from qaviz.models.points import is_hooked
 from qaviz.readers.reader import Pair, Pointed, Presence, Reader
@@ -28,8 +27,6 @@ OVERLAP_TOKENS = 128
 SPARE_TOKENS = 8  # the special ones, and those that a window gains by being tokenised alone
 MIN_WINDOW_TOKENS = 16
 BATCH_TOKENS = 2048
-
-_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +120,7 @@ class TransformerReader(Reader):
         return [_trimmed(span, text) or span for span in offsets]
 
     def _tokenise(self, *texts: str, **options: Any) -> Any:
-        readable = (_SURROGATES.sub(" ", text) for text in texts)
+        readable = map(storable, texts)
         with self._lock:
             return self._tokeniser(*readable, return_offsets_mapping=True, verbose=False, **options)
 

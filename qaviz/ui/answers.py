@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+from qaviz.analysis.attention_evidence import attention_evidence
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.data.examples import Example, Span
 from qaviz.data.models import DEFAULT_MODEL, model_names
@@ -71,10 +72,13 @@ def offer_category_tests(answers: Mapping[str, Answer], example: Example) -> Non
         st.button("Test the category", help=about, on_click=url.set_value, args=("test", "1"))
 
 
-def _verdict(answer: Answer, example: Example) -> str:
+def _verdict(answer: Answer, example: Example) -> dict[str, str]:
     if not example.labelled:
-        return ""
+        return {}
     if score(answer.text, example.gold_texts)[0]:
-        return "Right"
+        return {"Verdict": "Right"}
     diagnosis = diagnose(example, answer.text, answer.span)
-    return f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}"
+    return {
+        "Verdict": f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}",
+        "Attention": attention_evidence(diagnosis, answer),
+    }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from qaviz import files
+from qaviz.data.tokens import storable
 from qaviz.exceptions import QavizError
 
 MAX_RECORDS = 500_000
@@ -38,6 +39,13 @@ def named_fields(record: Any, columns: Columns) -> dict[str, Any]:
     return {ours: fields[names[0]] for ours, names in found.items() if names}
 
 
+def cell_text(value: Any, name: str, place: str) -> str:
+    """A table tool may have stored a text such as 1874 as a number."""
+    if type(value) not in (str, int, float) or value != value:
+        raise QavizError(f"{place} has no '{name}' string.")
+    return storable(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
 def json_values(
     path: Path, build: Callable[[list[tuple[str, Any]]], Any] | None = None
 ) -> list[Any]:
@@ -51,7 +59,8 @@ def json_values(
             values.append(value)
             check_count(len(values) - 1, path)  # MRQA's first line is a header.
     except (ValueError, RecursionError) as error:
-        raise QavizError(f"{path} is not valid JSON: {error}.") from None
+        hint = "" if "json" in ending(path) else " A table's name must end in .csv or .tsv."
+        raise QavizError(f"{path} is not valid JSON: {error}.{hint}") from None
     if not values:
         raise QavizError(f"{path} is not valid JSON: it is empty.")
     return values

@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from qaviz.data.formats.containers import cell_text
 from qaviz.exceptions import QavizError
 
 Stated = tuple[str, int | None]
@@ -14,8 +15,12 @@ def stated_answers(fields: dict[str, Any], place: str) -> list[Stated] | None:
     """An empty list is an unanswerable question, and None one with no label."""
     if "detected_answers" in fields:
         answers = _mrqa(fields, place)
-    elif "answer" in fields or "answers" in fields:
-        value = _decoded(fields["answers"], place) if "answers" in fields else fields["answer"]
+    elif "answer" in fields or fields.get("answers") is not None:
+        value = (
+            fields["answer"]
+            if "answer" in fields and not fields.get("answers")
+            else _decoded(fields["answers"], place)
+        )
         answers = _listed(value, _decoded(fields.get("answer_start"), place), place)
     else:
         return [] if is_impossible(fields) else None
@@ -24,13 +29,6 @@ def stated_answers(fields: dict[str, Any], place: str) -> list[Stated] | None:
 
 def is_impossible(fields: dict[str, Any]) -> bool:
     return str(fields.get("is_impossible")).strip().lower() in ("true", "1", "yes")
-
-
-def cell_text(value: Any, name: str, place: str) -> str:
-    """A table tool may have stored a text such as 1874 as a number."""
-    if type(value) not in (str, int, float):
-        raise QavizError(f"{place} has no '{name}' string.")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _listed(value: Any, starts: Any, place: str) -> list[Stated]:
@@ -68,7 +66,8 @@ def _mrqa(fields: dict[str, Any], place: str) -> list[Stated]:
 
 
 def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+    is_empty = value in (None, "") or value != value  # pandas writes an empty cell as NaN.
+    return value if isinstance(value, list) else [] if is_empty else [value]
 
 
 def _offset(value: Any, place: str) -> int | None:

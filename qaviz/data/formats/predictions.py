@@ -9,8 +9,8 @@ from typing import Any
 
 from qaviz.data.examples import Example
 from qaviz.data.formats import containers
-from qaviz.data.formats.containers import named_fields
-from qaviz.data.formats.golds import cell_text
+from qaviz.data.formats.containers import cell_text, named_fields
+from qaviz.data.tokens import storable
 from qaviz.exceptions import QavizError
 
 COLUMNS = {
@@ -45,7 +45,8 @@ def read_predictions(
     """The predictions for `examples`, with no-answer scores from a second file if there is one."""
     guesses: dict[str, Guess] = {}
     for key, guess in _guesses(Path(path)):
-        if guesses.setdefault(key, guess).text != guess.text:
+        guess = replace(guess, text=storable(guess.text))
+        if guesses.setdefault(storable(key), guess).text != guess.text:
             raise QavizError(f"{path} has two different predictions for {key!r}.")
     if not guesses:
         raise QavizError(f"{path} holds no predictions.")

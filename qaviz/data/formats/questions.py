@@ -10,9 +10,10 @@ from typing import Any
 
 from qaviz.data.examples import Example
 from qaviz.data.formats import containers
-from qaviz.data.formats.containers import Placed, named_fields
-from qaviz.data.formats.golds import cell_text, is_impossible, stated_answers
+from qaviz.data.formats.containers import Placed, cell_text, named_fields
+from qaviz.data.formats.golds import is_impossible, stated_answers
 from qaviz.data.formats.repairs import Repair, place_answer
+from qaviz.data.tokens import storable
 from qaviz.exceptions import QavizError
 from qaviz.files import check_format
 
@@ -168,7 +169,7 @@ def _example(fields: dict[str, Any], number: int, place: str, repairs: list[Repa
             Repair(key, "answers despite is_impossible", "they count, as in SQuAD's scorer")
         )
     golds = [gold for each in stated or () for gold in place_answer(key, *each, passage, repairs)]
-    title = str(fields.get("title") or "").strip()
+    title = storable(str(fields.get("title") or "")).strip()
     return Example(key, title, passage, question, tuple(golds), labelled=stated is not None)
 
 

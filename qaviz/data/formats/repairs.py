@@ -23,8 +23,9 @@ def place_answer(
 
     With no offset, every place where the text stands as whole words is a gold answer.
     """
-    if stated is not None and stated >= 0 and passage.startswith(text, stated):
-        return [Gold(text, Span(stated, stated + len(text)))]
+    span = Span(stated, stated + len(text)) if stated is not None and stated >= 0 else None
+    if span and span.of(passage).lower() == text.lower():  # Some of MRQA's are in lower case.
+        return [Gold(text, span)]
     spans = occurrences(text.strip(), passage) or _respaced(text, passage)
     if not spans:
         repairs.append(
@@ -64,7 +65,7 @@ def _miscounts(stated: int, passage: str) -> Iterator[tuple[str, int]]:
 
 def _respaced(text: str, passage: str) -> list[Span]:
     pattern = r"\s+".join(map(re.escape, text.split()))
-    return [Span(*match.span()) for match in re.finditer(pattern, passage)]
+    return [Span(*match.span()) for match in re.finditer(pattern, passage, re.IGNORECASE)]
 
 
 def _is_whole(span: Span, passage: str) -> bool:
