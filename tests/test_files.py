@@ -37,7 +37,7 @@ def test_a_shifted_offset_is_repaired_and_reported(tmp_path, caplog):
     document = squad_json(EXAMPLES)
     first_question(document)["answers"][0]["answer_start"] += 2
     assert read_examples(write_json(tmp_path / "d.json", document)) == EXAMPLES
-    assert "wrong offset, one place fits (1 times, first in question '7')" in caplog.text
+    assert "wrong offset, one place fits (1 in all, the first in question '7')" in caplog.text
 
 
 @pytest.mark.parametrize(

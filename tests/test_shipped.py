@@ -99,10 +99,16 @@ def test_stored_studies_are_what_the_code_gives(model, squad_file):
     assert all(made_again(row, examples[row["id"]]) for row in cases.to_dict("records"))
 
 
-@pytest.mark.parametrize("document", ["README.md", "docs/results.md"])
-def test_the_docs_quote_the_runs(document):
+@pytest.mark.parametrize(
+    ("document", "models"),
+    [
+        ("README.md", ["hybrid", "ensemble", "bidaf", "rnet"]),
+        ("docs/results.md", [*SHIPPED, REFERENCE]),
+    ],
+)
+def test_the_docs_quote_the_runs(document, models):
     lines = (ROOT / document).read_text(encoding="utf-8").splitlines()
-    for model in SHIPPED:
+    for model in models:
         rows = " ".join(line for line in lines if line.startswith(f"| `{model}` |"))
         for part in ("dev", "test"):
             scores = run_scores(part_of(shipped_run(model), part))

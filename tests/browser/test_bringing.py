@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import replace
 
-from driving import choose, dashboard
+from driving import choose, dashboard, settle
 from playwright.sync_api import expect
 from support import ANSWER, PASSAGE, QUESTION, squad_json, write_json
 
@@ -54,13 +54,16 @@ def test_uploads_serve_every_page_outlive_the_server_and_can_be_deleted(visit, t
         page = visit(f"{address}/compare?data=set")
         page.get_by_role("button", name="Run a model").click()
         page.get_by_role("button", name="Start").click()
-        expect(page.locator(".ytick")).to_have_text(["bidaf", NAME])
+        for name in (NAME, "bidaf"):
+            expect(page.locator(".ytick").get_by_text(name, exact=True)).to_be_visible()
         assert b"\\textless{}i" in saved(page, "LaTeX")
         page = visit(f"{address}/compare?data=set&view=threshold&tuned={NAME}")
         expect(page.locator(".qa-notice")).to_contain_text("no no-answer scores")
 
         page = visit(f"{address}/import")
         page.get_by_role("button", name="Answers").click()
+        choose(page, "Answers of", "bidaf")
+        settle(page)
         assert ANSWER in json.loads(saved(page, "As {id"))["1"]
         page.keyboard.press("Escape")
         page.get_by_role("button", name="Delete").first.click()

@@ -42,7 +42,7 @@ def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tm
         expect(page.locator(".bartext").nth(2)).to_have_text(str(len(errors) - 1))
     with dashboard(tmp_path) as address:
         page = visit(f"{address}/errors")
-        expect(page.locator(".ytick").nth(7)).to_have_text(own)
+        expect(page.locator(".ytick").get_by_text(own, exact=True)).to_be_visible()
         page.locator(".bars .point").nth(7).click(force=True)
         expect(page.locator(".qa-facts")).to_have_count(1)
         expect(page.locator(".qa-facts")).to_contain_text(

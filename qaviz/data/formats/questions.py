@@ -43,9 +43,9 @@ def read_examples(path: str | Path, *, need_answers: bool = False) -> list[Examp
         raise QavizError(f"{path}: question {unlabelled!r} has no 'answers'.")
     for cause, count in Counter(repair.cause for repair in repairs).items():
         first = next(repair.id for repair in repairs if repair.cause == cause)
-        log.warning("%s: %s (%d times, first in question %r).", path, cause, count, first)
+        log.warning("%s: %s (%d in all, the first in question %r).", path, cause, count, first)
     if repairs:
-        log.warning("`qaviz check` lists each of these %d repairs.", len(repairs))
+        log.warning("`qaviz check` lists every repair: %d in all.", len(repairs))
     return examples
 
 
