@@ -291,8 +291,10 @@ def test_a_predicted_text_in_several_places_in_none_or_missing(tmp_path):
     ("name", "questions", "repaired"),
     [("cs224n-dev", 6078, 0), ("covid-qa", 1380, 234), ("add-one-sent", 1787, 0)],
 )
-def test_files_from_the_wild(squad_file, name, questions, repaired):
+def test_files_from_the_wild(squad_file, tmp_path, name, questions, repaired):
     examples, repairs = read_with_repairs(squad_file(f"wild/{name}.json"))
     assert (len(examples), len(repairs)) == (questions, repaired)
     golds = [(gold, e.passage) for e in examples for gold in e.answers]
-    assert all(gold.span.of(text).split() == gold.text.split() for gold, text in golds)
+    assert all(gold.span.of(text) == gold.text for gold, text in golds)
+    copy = write_json(tmp_path / "copy.json", squad_document(examples))
+    assert read_with_repairs(copy) == (examples, [])

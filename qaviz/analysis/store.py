@@ -28,7 +28,7 @@ def place_for(system: str, dataset: str, kind: Kind = "answers") -> Path:
     is never written to, nor does a checkout take in results on the user's data."""
     folder = _model_folders().get(system)
     if folder and not is_transformer(folder):
-        is_shipped = folder.is_relative_to(TRAINED)
+        is_shipped = folder.is_relative_to(TRAINED.resolve())
         if not is_shipped or (dataset in BUILT_IN and not TRAINED.is_relative_to(PACKAGE)):
             return _in_model(folder, dataset, kind)
     return names.file_for(system, names.file_for(dataset, results_folder()) / kind, ENDING)

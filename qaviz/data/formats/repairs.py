@@ -34,7 +34,7 @@ def place_answer(
         return [Gold(text, None)]
     if stated is None:
         whole = [span for span in spans if _is_whole(span, passage)] or spans
-        return [Gold(text, span) for span in whole[:MAX_PLACES]]
+        return [Gold(span.of(passage), span) for span in whole[:MAX_PLACES]]
     starts = {span.start: span for span in spans}
     indent = len(text) - len(text.lstrip())
     explained = ((why, starts.get(at)) for why, at in _miscounts(stated + indent, passage))
@@ -43,7 +43,7 @@ def place_answer(
         span = min(spans, key=lambda span: abs(span.start - stated))
         cause = "wrong offset, " + ("nearest of several places" if spans[1:] else "one place fits")
     repairs.append(Repair(key, cause, f"{text!r} moved from {stated} to {span.start}"))
-    return [Gold(text, span)]
+    return [Gold(span.of(passage), span)]  # The scorer ignores the spacing and case that differ.
 
 
 def _miscounts(stated: int, passage: str) -> Iterator[tuple[str, int]]:
