@@ -3,18 +3,20 @@
 import streamlit as st
 
 from qaviz.analysis.comparison import PARTS, aligned, part_of
-from qaviz.ui import caches, compare_views, frame, url
-from qaviz.ui.compare_views import ALL_EXAMPLES, Compared
+from qaviz.ui import caches, frame, overall_views, url
+from qaviz.ui.compared import ALL_EXAMPLES, Compared
 from qaviz.ui.datasets import choose_results, load_runs
+from qaviz.ui.pair_view import pair_view
+from qaviz.ui.slices_view import slices_view
 from qaviz.ui.threshold_view import threshold_view
 
 VIEWS = {
-    "scores": ("Scores", compare_views.scores_view),
-    "pair": ("A against B", compare_views.pair_view),
-    "categories": ("Points lost", compare_views.categories_view),
-    "slices": ("Slices", compare_views.slices_view),
+    "scores": ("Scores", overall_views.scores_view),
+    "pair": ("A against B", pair_view),
+    "categories": ("Points lost", overall_views.categories_view),
+    "slices": ("Slices", slices_view),
     "threshold": ("Threshold", threshold_view),
-    "missed": ("Missed by all", compare_views.missed_view),
+    "missed": ("Missed by all", overall_views.missed_view),
 }
 
 with frame.page("Compare"):

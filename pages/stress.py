@@ -27,9 +27,8 @@ with frame.page("Stress"):
         chosen = rates[rates["change"] == name].sort_values("mean")
         frame.chart(intervals(chosen, "model", None, "Failed, %, with its 95% interval"))
         frame.note(
-            "Of the questions that each model had right (F1 of 50 or more), so every model "
-            "faces its "
-            "own set. The changes are made by rule, and a few alter the true answer."
+            "Of the questions that each model had right (F1 of 50 or more), so every model faces "
+            "its own set. The changes are made by rule, and a few alter the true answer."
         )
         show_table(
             chosen.drop(columns="change").rename(columns={"mean": "failed"}),

@@ -277,3 +277,10 @@ assert not {{"torch", "spacy"}} & set(sys.modules)
 def test_the_papers_worked_examples(squad_file, data, key, prediction, category):
     example = next(example for example in read_once(squad_file(data)) if example.id == key)
     assert diagnose(example, prediction).category == category
+
+
+@pytest.mark.parametrize("prediction", ["", "She"])
+def test_a_question_that_another_sentence_repeats_is_not_reworded(prediction):
+    passage = "Ana Berg was a painter. She moved to Oslo in 1891."
+    asked = ask("Who moved to Oslo in 1891?", "Ana Berg", passage=passage)
+    assert diagnose(asked, prediction).category == "other"

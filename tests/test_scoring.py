@@ -55,7 +55,8 @@ def test_a_missing_prediction_is_wrong_even_when_unanswerable():
 )
 def test_leaderboard_files_get_the_official_scores(squad_file, name, official):
     examples = read_examples(squad_file(f"dev-{name[:4]}.json"))
-    predictions = read_predictions(squad_file(f"predictions/{name}.json"), examples)
+    guesses = read_predictions(squad_file(f"predictions/{name}.json"), examples)
+    predictions = {key: guess.text for key, guess in guesses.items()}
     scores = evaluate(examples, predictions)
     ours = [scores["exact"], scores["f1"]]
     if "NoAns_f1" in scores:

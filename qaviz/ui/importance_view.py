@@ -38,10 +38,10 @@ def importance_view(model: str, answer: Answer, example: Example, target: str) -
         ]
         column.html(markup.block("qa-headline", method) + "<hr class='qa-rule'>".join(shades))
     frame.note(
-        f"Blue words raise P({target}) and orange ones lower it; attention has no sign. Each "
-        "text has "
-        "its own scale. A word is taken out by setting its input vector to zero. The gradients' "
-        f"sum is {abs(found.unexplained):.3f} from the true change between blank and whole texts."
+        f"Blue words raise P({target}) and orange ones lower it; attention has no sign. Each text "
+        "has its own scale. A word is taken out by setting its input vector to zero. The "
+        f"gradients' sum is {abs(found.unexplained):.3f} from the true change between blank and "
+        "whole texts."
         + (
             " Only this part of the passage was read."
             if found.answer.passage != example.passage

@@ -12,7 +12,7 @@ from qaviz.data.models import config_of, model_names
 from qaviz.figures import markup
 from qaviz.figures.estimates import CURVES, calibration_lines, threshold_lines
 from qaviz.ui import caches, frame, url
-from qaviz.ui.compare_views import Compared
+from qaviz.ui.compared import Compared
 from qaviz.ui.tables import offer_csv
 
 

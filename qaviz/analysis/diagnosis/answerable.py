@@ -5,7 +5,7 @@ from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.rewording import Rewording
-from qaviz.analysis.diagnosis.words import Word, ordinary
+from qaviz.analysis.diagnosis.words import Word, ordinary, stems
 from qaviz.data.examples import Span
 
 # The strength of rewording that makes it the cause. It takes more where a look-alike is a rival
@@ -20,7 +20,7 @@ NEAR = 12
 def explain_abstention(passage: Passage, question: Question, gold: Span) -> Finding:
     match = question.match(passage.sentence_at(gold))
     rewording = Rewording(passage, question, match, gold)
-    if rewording.strength >= REWORDED:
+    if rewording.strength >= REWORDED and not _is_all_elsewhere(passage, match):
         return rewording.finding()
     return (
         _plain_statement(question, match) or _scattering(passage, match) or _no_cause(passage, gold)
@@ -34,13 +34,20 @@ def explain_wrong_span(
     rewording = Rewording(passage, question, match, gold)
     is_short = len(passage.words_in(predicted)) <= MAX_LOOK_ALIKE
     has_rival = is_short and ordinary(question.echoes(passage.words))
-    if rewording.strength >= (REWORDED_DESPITE_LOOK_ALIKE if has_rival else REWORDED):
+    needed = REWORDED_DESPITE_LOOK_ALIKE if has_rival else REWORDED
+    if rewording.strength >= needed and not _is_all_elsewhere(passage, match):
         return rewording.finding()
     return (
         _scattering(passage, match)
         or _look_alike(passage, question, predicted, gold)
         or _no_cause(passage, gold)
     )
+
+
+def _is_all_elsewhere(passage: Passage, match: Match) -> bool:
+    """Nothing is reworded if one other sentence has the whole question, as with a pronoun."""
+    asked = stems(match.missing)
+    return len(asked) > 1 and not match.shared and any(asked <= s.stems for s in passage.sentences)
 
 
 def _scattering(passage: Passage, match: Match) -> Finding | None:
