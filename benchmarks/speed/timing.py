@@ -12,6 +12,13 @@ from typing import TypeVar
 from qaviz.data.examples import Example
 
 T = TypeVar("T")
+# Through a small process, because a child's peak memory starts at its parent's size.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def timed(action: Callable[[T], object], inputs: Iterable[T]) -> float:
@@ -31,13 +38,9 @@ def report(what: str, seconds: float, ratio: str = "") -> None:
 def command(line: str, folder: Path) -> tuple[float, float]:
     """The seconds and peak megabytes of a `qaviz` command, with its data and home in `folder`."""
     variables = os.environ | {"QAVIZ_DATA": str(folder), "QAVIZ_HOME": str(folder / "home")}
-    words, started = [sys.executable, "-m", "qaviz", *line.split()], time.perf_counter()
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(words, cwd=folder, env=variables, stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"`qaviz {line}` failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    words = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "qaviz", *line.split()]
+    seconds, kilobytes = subprocess.check_output(words, cwd=folder, env=variables).split()
+    return float(seconds), int(kilobytes) / 1024
 
 
 def of_length(examples: Sequence[Example], words: int, count: int = 5) -> list[Example]:

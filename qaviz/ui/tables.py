@@ -12,15 +12,19 @@ from qaviz.ui import frame, url
 
 PAGE_SIZE = 5
 ROWS_IN_VIEW = 14
+SHORT_NAME = 14  # characters; a column sizes itself by its first rows only
 
 
 def show_table(table: pd.DataFrame, name: str, digits: int = 2) -> DeltaGenerator:
     """Gives the row of downloads beneath it."""
     shown = readable(table)
     number = st.column_config.NumberColumn(format=f"%.{digits}f")
+    config = dict.fromkeys(shown.select_dtypes(float).columns, number)
+    if "Model" in shown and (shown["Model"].str.len() > SHORT_NAME).any():
+        config["Model"] = st.column_config.TextColumn(width="medium")
     st.dataframe(
         shown,
-        column_config=dict.fromkeys(shown.select_dtypes(float).columns, number),
+        column_config=config,
         hide_index=True,
         height="content" if len(shown) <= ROWS_IN_VIEW else "auto",
         placeholder="",

@@ -89,7 +89,9 @@ def multiselect(
     asked = st.query_params.get_all(name) if name in st.query_params else default
     chosen = [option for option in dict.fromkeys(asked) if option in options]
     shown = options.__getitem__ if isinstance(options, Mapping) else str
-    st.multiselect(label, list(options), format_func=shown, **_bound(name, chosen, resets))
+    st.multiselect(
+        label, list(options), format_func=shown, wrap=True, **_bound(name, chosen, resets)
+    )
     return chosen
 
 
