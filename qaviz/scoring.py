@@ -14,6 +14,7 @@ from qaviz.data.formats import Guess
 from qaviz.exceptions import QavizError
 
 GROUPS = {"": "Overall", "HasAns_": "Answerable", "NoAns_": "Unanswerable"}
+NEAR_ENOUGH_F1 = 0.5
 NO_SCORES = "A threshold cannot be searched for: these predictions have no no-answer scores."
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -39,6 +40,11 @@ def score(prediction: str | None, golds: Sequence[str]) -> tuple[float, float]:
     predicted = scored_words(prediction)
     references = [words for words in map(scored_words, golds) if words] or [[]]
     return float(predicted in references), max(word_f1(predicted, gold) for gold in references)
+
+
+def is_near_enough(prediction: str, golds: Sequence[str]) -> bool:
+    """What probes and stress tests count as right, so that a boundary word decides nothing."""
+    return score(prediction, golds)[1] >= NEAR_ENOUGH_F1
 
 
 def summarise(

@@ -141,6 +141,14 @@ class Reader(ABC):
                 if not tally.unread:
                     yield tally.example, tally.prediction(1 if always_answer else self.threshold)
 
+    def predict_in_order(
+        self, examples: Sequence[Example], *, always_answer: bool = False
+    ) -> list[Prediction]:
+        """For variants of examples, whose ids need not be distinct."""
+        numbered = [replace(example, id=str(number)) for number, example in enumerate(examples)]
+        found = {e.id: each for e, each in self.predict(numbered, always_answer=always_answer)}
+        return [found[example.id] for example in numbered]
+
     def _attend_in(
         self, example: Example, window: Span, blocks: Sequence[Block]
     ) -> tuple[Array, dict[str, Attention]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -11,13 +11,12 @@ from qaviz.analysis.diagnosis import diagnose
 from qaviz.analysis.probes.category_edits import plan_test
 from qaviz.data.examples import Example
 from qaviz.readers.answer import Prediction
-from qaviz.scoring import score
+from qaviz.scoring import is_near_enough, score
 
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 CONFIRMED, NOT_CONFIRMED, NOT_TESTABLE = "confirmed", "not confirmed", "not testable"
-RIGHT_F1 = 0.5
 MIN_GAIN = 0.1  # in the gold answer's probability
 IGNORED_SHARE = 0.5  # of the control's effect
 
@@ -34,7 +33,7 @@ class Trial:
 
     @property
     def is_right(self) -> bool:
-        return score(self.text, self.example.gold_texts)[1] >= RIGHT_F1
+        return is_near_enough(self.text, self.example.gold_texts)
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,7 @@ def run_category_tests(
     asked = [Trial("As asked", *each) for each in answered]
     wrong = [t for t in asked if t.example.labelled and not score(t.text, t.example.gold_texts)[0]]
     plans = [plan_test(t.example, diagnose(t.example, t.text, t.prediction.span)) for t in wrong]
-    numbered = [replace(e, id=str(n)) for n, (_, e) in enumerate(x for plan in plans for x in plan)]
-    found = {int(example.id): prediction for example, prediction in reader.predict(numbered)}
-    predictions = (found[number] for number in range(len(numbered)))
+    predictions = iter(reader.predict_in_order([edited for plan in plans for _, edited in plan]))
     return {
         trial.example.id: _judge([trial, *(Trial(*step, next(predictions)) for step in plan)])
         for trial, plan in zip(wrong, plans, strict=True)

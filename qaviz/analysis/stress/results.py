@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,14 +17,12 @@ from qaviz.data.examples import Example, Span
 from qaviz.data.journal import Row
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import Prediction
-from qaviz.scoring import score
+from qaviz.scoring import is_near_enough
 
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 FORMAT = 1
-QUESTIONS = 1000
-RIGHT_F1 = 0.5
 TOGETHER = 200
 SCHEMA = pa.schema(
     {
@@ -62,9 +59,9 @@ def stress(
             for name in CHANGES
             if (case := changed(example, name, seed))
         ]
-        numbered = [replace(case, id=str(number)) for number, (_, _, case) in enumerate(cases)]
-        for case, prediction in reader.predict(numbered, always_answer=always_answer):
-            (example, name, _), span = cases[int(case.id)], prediction.span or Span(0, 0)
+        found = reader.predict_in_order([case for _, _, case in cases], always_answer=always_answer)
+        for (example, name, case), prediction in zip(cases, found, strict=True):
+            span = prediction.span or Span(0, 0)
             rows[example.id]["cases"].append(
                 {"id": example.id, "passage_checksum": passage_checksum(example.passage)}
                 | {"seed": seed, "change": name, "case_checksum": _checksum(case)}
@@ -74,7 +71,7 @@ def stress(
 
 
 def is_right(example: Example, prediction: Prediction) -> bool:
-    return score(prediction.text_in(example.passage), example.gold_texts)[1] >= RIGHT_F1
+    return is_near_enough(prediction.text_in(example.passage), example.gold_texts)
 
 
 def case_table(rows: Sequence[Row]) -> pd.DataFrame:
