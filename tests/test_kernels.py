@@ -19,7 +19,7 @@ from qaviz.models.architectures import ARCHITECTURES, build_model
 from qaviz.models.attention_rnn import AttentionRNN, InputGate
 from qaviz.models.batch import Batcher
 from qaviz.models.directional import DirectionalGRU, DirectionalLSTM
-from qaviz.models.layers import BiRNN
+from qaviz.models.layers import BiRNN, lowered
 from qaviz.models.points import Recorder, hooked
 from qaviz.models.rnet import SelfMatching
 from qaviz.models.scorers import AdditiveScorer, BilinearScorer, DistanceScorer
@@ -97,6 +97,33 @@ def test_self_matching():
     assert_same_both_ways(SelfMatching(6, 33, 0), (passage, mask), mask[..., None])
 
 
+@on_gpu
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: BiRNN(nn.LSTM, 150, 100, 0),
+        lambda: BiRNN(nn.GRU, 150, 75, 0),
+        lambda: BiRNN(nn.LSTM, 150, 150, 0),
+        lambda: AttentionRNN(AdditiveScorer(150, 75), DirectionalGRU(300, 75), 0, InputGate(150)),
+        lambda: AttentionRNN(AdditiveScorer(150, 150), DirectionalLSTM(300, 150), 0, None),
+    ],
+)
+def test_full_size_in_bfloat16_is_close_and_has_no_race(make):
+    layer, (passage, mask), (question, asked) = make(), texts(250, 90, 150), texts(250, 14, 150)
+    learned, direction = [passage, *layer.to(DEVICE).parameters()], None
+    results = []
+    for choice in (False, True, True):
+        with kernels.forced(choice), torch.autocast("cuda", torch.bfloat16, enabled=choice):
+            read, about = lowered(passage / 3), lowered(question / 3)
+            inputs = (read, mask) if isinstance(layer, BiRNN) else (read, about, mask, asked)
+            output = layer(*inputs).float() * mask[..., None]
+        direction = torch.randn_like(output) if direction is None else direction
+        results.append([output, *torch.autograd.grad(output, learned, direction)])
+    for plain, fused, again in zip(*results, strict=True):
+        assert (fused - plain).norm() < 0.05 * plain.norm()
+        assert torch.equal(fused, again)
+
+
 class HostReads(TorchDispatchMode):
     """Notes the operations that would wait for a GPU, which a CUDA graph cannot hold."""
 
@@ -112,7 +139,9 @@ class HostReads(TorchDispatchMode):
         return operation(*arguments, **(options or {}))
 
 
-@pytest.mark.parametrize("architecture", ["bidaf", "rnet", "match-lstm", "coattention", "hybrid"])
+@pytest.mark.parametrize(
+    "architecture", ["bidaf", "rnet", "match-lstm", "coattention", "hybrid-rereading"]
+)
 def test_a_whole_model_agrees_and_never_waits_for_the_device(architecture):
     batch = Batcher(Corpus.encode(SHORT), shipped_vectors(), DEVICE).batch(np.arange(2))
     model = build_model(architecture, 300, 4)

@@ -36,6 +36,7 @@ for command in (
     setup.download,
     training.vectors,
     training.prepare,
+    training.teach,
     training.train,
     training.sweep,
     training.ensemble,

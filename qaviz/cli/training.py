@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 PREPARED = Path("prepared")
+TAUGHT = Path("taught")
 LOG_STEPS = 100
 EPOCH_LINE = (
     "epoch {epoch}, train NLL {train_nll:.3f}, dev NLL {dev_nll:.3f}, "
@@ -65,6 +66,31 @@ def prepare(
     data.save(output)
     counts = f"{len(data.train.corpus):,} training and {len(data.dev.corpus):,} dev questions"
     note(f"Prepared {counts} in {output}")
+
+
+def teach(
+    teacher: Annotated[str, typer.Argument(help="A checkpoint: hf:NAME, or its folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")] = TAUGHT,
+    prepared: PreparedFolder = PREPARED,
+    variants: Annotated[
+        int, typer.Option(min=0, max=20, help="Questions to generate for each real one.")
+    ] = 4,
+    device: Device = "auto",
+) -> None:
+    """Add generated questions to prepared data, and a transformer's view of every question."""
+    from qaviz.models.devices import choose_device
+    from qaviz.training.prepared import TRAIN_FILE, Prepared
+    from qaviz.training.teacher import Teacher
+    from qaviz.training.teaching import taught
+
+    check_output(output / TRAIN_FILE, prepared / TRAIN_FILE)
+    data = Prepared.load(prepared)
+    model = Teacher(teacher.removeprefix("hf:"), choose_device(device))
+    with progress_bar() as bar:
+        task = bar.add_task("Teaching", total=len(data.train.corpus) * (1 + variants))
+        data = taught(data, model, variants, lambda count: bar.advance(task, count))
+    data.save(output)
+    note(f"Wrote {len(data.train.corpus):,} questions. Train with --prepared {output}")
 
 
 def train(

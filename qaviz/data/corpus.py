@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,6 +33,28 @@ class Texts:
             offsets.append(np.array(tokens.offsets, np.int32).reshape(-1, 2))
             bounds.append(len(words))
         return cls(np.array(words, np.int32), np.concatenate(offsets), np.array(bounds, np.int64))
+
+    @classmethod
+    def from_spacing(
+        cls, words: Array, spaced: Array, bounds: Array, spellings: list[str]
+    ) -> "Texts":
+        """Texts that exist only as tokens. `spaced` is true where a space comes before one."""
+        lengths = np.array([len(spelling) for spelling in spellings])[words]
+        ends = np.cumsum(lengths + spaced)
+        ends -= np.repeat((ends - lengths)[bounds[:-1]], np.diff(bounds))
+        offsets = np.stack([ends - lengths, ends], axis=1).astype(np.int32)
+        return cls(words.astype(np.int32), offsets, bounds)
+
+    @property
+    def spaced(self) -> Array:
+        """[tokens], true where a space comes between a token and the one before."""
+        return np.append(False, self.offsets[1:, 0] > self.offsets[:-1, 1])
+
+    def spelt(self, spellings: list[str]) -> list[str]:
+        """The texts in their plain form, with single spaces."""
+        forms = np.array([[spelling, " " + spelling] for spelling in spellings], object)
+        pieces = forms[self.words, self.spaced.astype(int)].tolist()
+        return ["".join(pieces[start:end]) for start, end in pairwise(self.bounds.tolist())]
 
     def words_of(self, text: int) -> Array:
         return self.words[self.bounds[text] : self.bounds[text + 1]]

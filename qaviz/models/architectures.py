@@ -22,6 +22,7 @@ ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
     "match-lstm": match_lstm,
     "coattention": coattention,
     "hybrid": Hybrid,
+    "hybrid-rereading": partial(Hybrid, rereads=True),
 }
 DECODERS = ("pointer", "lstm")
 WITH_CHOICE_OF_DECODER = ("match-lstm", "coattention")

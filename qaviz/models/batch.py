@@ -16,6 +16,7 @@ MAX_WORD_BYTES = 16
 ALPHABET = 257  # UTF-8 bytes plus one, so that 0 pads
 WORD_FORMS = 3  # as written, in lower case, and its stem
 STEM_LETTERS = 5
+WORDS_STEP = 3072
 CPU = torch.device("cpu")
 
 
@@ -80,11 +81,15 @@ class Batcher:
         passages = [self.corpus.passages.words_of(p) for p in self.corpus.passage_of[questions]]
         if windows is not None:
             passages = [words[a:b] for words, (a, b) in zip(passages, windows, strict=True)]
-        passage, passage_mask = self._pad(passages, slots=1)
-        question, question_mask = self._pad([self.corpus.questions.words_of(q) for q in questions])
-        words, numbers = np.unique(np.hstack([passage, question]), return_inverse=True)
-        passage, question = np.hsplit(numbers.reshape(len(questions), -1), [passage.shape[1]])
-        words = np.pad(words, (0, self._room_for(len(words)) - len(words)))
+        passage, passage_mask = self._pad(passages, 32, slots=1)
+        asked = [self.corpus.questions.words_of(question) for question in questions]
+        question, question_mask = self._pad(asked, 16)
+        numbers = np.zeros(len(self.corpus.words), np.int64)
+        numbers[passage] = numbers[question] = 1
+        words = np.flatnonzero(numbers)
+        numbers[words] = np.arange(len(words))
+        passage, question = numbers[passage], numbers[question]
+        words = np.pad(words, (0, self._room_for(len(words), WORDS_STEP) - len(words)))
         rows, *by_token = map(self.send, (words, passage, passage_mask, question, question_mask))
         vectors, characters, forms = (table[rows] for table in self._tables)
         return Batch(vectors, characters.long(), forms, *by_token)
@@ -96,16 +101,16 @@ class Batcher:
             tensor if self.device == CPU else tensor.pin_memory().to(self.device, non_blocking=True)
         )
 
-    def _pad(self, texts: Sequence[Array], slots: int = 0) -> tuple[Array, Array]:
+    def _pad(self, texts: Sequence[Array], step: int, slots: int = 0) -> tuple[Array, Array]:
         lengths = np.array([len(text) + slots for text in texts])
-        mask = np.arange(self._room_for(int(lengths.max()))) < lengths[:, None]
+        mask = np.arange(self._room_for(int(lengths.max()), step)) < lengths[:, None]
         padded = np.zeros(mask.shape, np.int64)
         padded[:, slots:][mask[:, slots:]] = np.concatenate(texts)
         return padded, mask
 
-    def _room_for(self, count: int) -> int:
-        """With `few_shapes`: 32, 64, 96, 128, 160, ... and never a quarter too many past those."""
-        unit = max(32, 1 << max(0, count.bit_length() - 3)) if self._few_shapes else 1
+    def _room_for(self, count: int, step: int) -> int:
+        """With `few_shapes`, a multiple of `step`, or of up to a quarter of a large count."""
+        unit = max(step, 1 << max(0, count.bit_length() - 3)) if self._few_shapes else 1
         return -(-count // unit) * unit
 
 

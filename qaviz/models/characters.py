@@ -20,7 +20,7 @@ class CharacterCNN(nn.Module):
         self.filters = nn.Linear(width * CHARACTER_SIZE, channels)
 
     def forward(self, characters: Tensor) -> Tensor:
-        windows = self.embedding(characters.unfold(1, self.width, 1)).flatten(2)
+        windows = lowered(self.embedding(characters)).unfold(1, self.width, 1).mT.flatten(2)
         features: Tensor = self.filters(windows).max(dim=1).values.relu()
         return features
 

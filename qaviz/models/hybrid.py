@@ -2,18 +2,20 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, normalize
+from torch.nn.functional import embedding, linear, normalize
 
 from qaviz.models.batch import WORD_FORMS, Batch
 from qaviz.models.bidaf import AttentionFlow
 from qaviz.models.characters import CharacterCNN
-from qaviz.models.layers import BiRNN, Highway, SequenceDropout, masked_softmax
+from qaviz.models.layers import BiRNN, Highway, SequenceDropout, lowered, masked_softmax
 from qaviz.models.pointers import QuestionPooling
 from qaviz.models.points import AttentionPoint, GatePoint, PointerPoint
 
 
 class Hybrid(nn.Module):
-    def __init__(self, vector_size: int, hidden: int, dropout: float) -> None:
+    def __init__(
+        self, vector_size: int, hidden: int, dropout: float, rereads: bool = False
+    ) -> None:
         super().__init__()
         size = 2 * hidden
         self.embedder = MatchingEmbedder(vector_size, size)
@@ -21,6 +23,7 @@ class Hybrid(nn.Module):
         self.attention_flow = AttentionFlow(size)
         self.fusion = nn.Sequential(nn.Linear(4 * size, size), nn.LayerNorm(size))
         self.modelling = ResidualBiLSTM(hidden, dropout)
+        self.rereading = Rereading(hidden, dropout) if rereads else None
         self.self_matching = GatedSelfMatching(size, dropout)
         self.start_rnn = ResidualBiLSTM(hidden, dropout)
         self.end_rnn = ResidualBiLSTM(hidden, dropout)
@@ -34,8 +37,10 @@ class Hybrid(nn.Module):
         passage, question = self.encoder(passage, mask), self.encoder(question, batch.question_mask)
         # Halved, because layer norm leaves dot products too large for a soft start.
         flow = self.attention_flow(passage / 2, question / 2, mask, batch.question_mask)
-        matched = self.self_matching(self.modelling(self.fusion(flow), mask), mask)
-        starts = self.start_rnn(matched, mask)
+        passage = self.modelling(lowered(self.fusion(flow)), mask)
+        if self.rereading:
+            passage, question = self.rereading(passage, question, mask, batch.question_mask)
+        starts = self.start_rnn(self.self_matching(passage, mask), mask)
         ends = self.end_rnn(starts, mask)
         pooled = self.pooling(question, batch.question_mask)
         pointers: Tensor = self.output(starts, ends, pooled, mask)
@@ -81,30 +86,60 @@ class ResidualBiLSTM(nn.Module):
 
     def forward(self, sequence: Tensor, mask: Tensor) -> Tensor:
         # An LSTM's output is small beside a normalised input; scaled up, it counts from the start.
-        normalised: Tensor = self.norm(sequence + 3 * self.rnn(sequence, mask))
-        return normalised
+        return lowered(self.norm(sequence.add(self.rnn(sequence, mask), alpha=3)))
 
 
-class GatedSelfMatching(nn.Module):
-    """Each token attends to every other, and a gate mixes in what it finds."""
+class GatedAttention(nn.Module):
+    """Each token attends to a text, and a gate mixes in what it finds."""
 
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(
+        self, size: int, dropout: float, attention: AttentionPoint, gate: GatePoint | None = None
+    ) -> None:
         super().__init__()
         self.dropout = SequenceDropout(dropout)
         self.queries_and_keys = nn.Linear(size, size, bias=False)
         self.update_and_gate = nn.Linear(2 * size, 2 * size)
-        self.attention = AttentionPoint("self_matching", "passage", "passage")
-        self.gate = GatePoint("self_matching_gate")
+        self.attention, self.gate = attention, gate or nn.Identity()
 
-    def forward(self, passage: Tensor, mask: Tensor) -> Tensor:
-        dropped = self.dropout(passage)
-        queries, keys = self.queries_and_keys(dropped).chunk(2, dim=-1)
-        others = mask[:, None] & ~torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
-        weights = masked_softmax(queries @ keys.mT / keys.shape[-1] ** 0.5, others)
-        attended = self.attention(weights[None])[0] @ dropped
+    def attend(self, text: Tensor, other: Tensor, allowed: Tensor) -> Tensor:
+        """`allowed` is [batch, text, other], or broadcasts to it."""
+        dropped = self.dropout(text)
+        other = dropped if other is text else self.dropout(other)
+        queries, keys = map(linear, (dropped, other), self.queries_and_keys.weight.chunk(2))
+        weights = masked_softmax(queries / keys.shape[-1] ** 0.5 @ keys.mT, allowed)
+        attended = self.attention(weights[None])[0] @ other
         update, gate = self.update_and_gate(torch.cat([dropped, attended], dim=-1)).chunk(2, dim=-1)
         opening: Tensor = self.gate(gate.sigmoid()[None])[0]
-        return torch.addcmul(passage, opening, update.tanh())
+        return torch.addcmul(text, opening, update.tanh())
+
+
+class GatedSelfMatching(GatedAttention):
+    def __init__(self, size: int, dropout: float) -> None:
+        attention = AttentionPoint("self_matching", "passage", "passage")
+        super().__init__(size, dropout, attention, GatePoint("self_matching_gate"))
+
+    def forward(self, passage: Tensor, mask: Tensor) -> Tensor:
+        itself = torch.eye(mask.shape[1], dtype=torch.bool, device=mask.device)
+        return self.attend(passage, passage, mask[:, None] & ~itself)
+
+
+class Rereading(nn.Module):
+    """Each question word looks for its support in the passage, which then hears how it went."""
+
+    def __init__(self, hidden: int, dropout: float) -> None:
+        super().__init__()
+        checking = AttentionPoint("question_to_passage", "question", "passage")
+        again = AttentionPoint("context_to_question_again", "passage", "question")
+        self.checking = GatedAttention(2 * hidden, dropout, checking)
+        self.question_rnn = ResidualBiLSTM(hidden, dropout)
+        self.again = GatedAttention(2 * hidden, dropout, again)
+
+    def forward(
+        self, passage: Tensor, question: Tensor, passage_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        checked = self.checking.attend(question, passage, passage_mask[:, None])
+        question = self.question_rnn(checked, question_mask)
+        return self.again.attend(passage, question, question_mask[:, None]), question
 
 
 class VerifiedPointers(nn.Module):

@@ -10,7 +10,7 @@ from torch import nn
 from qaviz.data.arrays import Array
 from qaviz.models.batch import Batcher
 
-BATCH_TOKENS = 8192
+BATCH_TOKENS = {"cpu": 8192, "cuda": 65536}
 
 
 def pointers_for(model: nn.Module, batcher: Batcher) -> Iterator[tuple[int, Array]]:
@@ -18,7 +18,7 @@ def pointers_for(model: nn.Module, batcher: Batcher) -> Iterator[tuple[int, Arra
     lengths = batcher.corpus.passage_lengths + 1
     waiting = np.lexsort((batcher.corpus.passage_of, -lengths))
     while len(waiting):
-        size = max(1, min(256, BATCH_TOKENS // lengths[waiting[0]]))
+        size = max(1, min(256, BATCH_TOKENS[batcher.device.type] // lengths[waiting[0]]))
         questions, waiting = waiting[:size], waiting[size:]
         _, *repeats = np.unique(
             batcher.corpus.passage_of[questions], return_index=True, return_inverse=True

@@ -1,12 +1,8 @@
-"""Loading a Hugging Face checkpoint, without its code and without pickles."""
-
-from pathlib import Path
+"""A reader from a Hugging Face checkpoint."""
 
 import torch
-from safetensors import SafetensorError, safe_open
 
-from qaviz.exceptions import QavizError
-from qaviz.files import reading
+from qaviz.models.pretrained import load_pretrained
 from qaviz.readers.transformer import TransformerReader
 
 # A checkpoint does not say whether it learned to abstain. One that did, does so on some of these.
@@ -18,37 +14,8 @@ NEAR_MISSES = (
 
 def load_checkpoint(name: str, device: torch.device) -> TransformerReader:
     """`name` is one on the Hub, or a folder."""
-    try:
-        import transformers
-    except ImportError:
-        raise QavizError(
-            f"{name} needs the transformers package. Run: pip install transformers"
-        ) from None
-    for weights in Path(name).glob("*.safetensors"):  # The library would not say which is damaged.
-        with reading(weights, SafetensorError), safe_open(weights, "numpy"):
-            pass
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        model, loading = transformers.AutoModelForQuestionAnswering.from_pretrained(
-            name,
-            trust_remote_code=False,
-            use_safetensors=True,
-            attn_implementation="eager",  # The fused kinds never form the weights.
-            dtype=torch.float32,
-            output_loading_info=True,
-        )
-        tokeniser = transformers.AutoTokenizer.from_pretrained(
-            name, trust_remote_code=False, split_special_tokens=True
-        )
-    except Exception as error:  # The Hub, the config and the weights each fail in their own way.
-        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise QavizError(f"Cannot load {name}: {cause}") from None
-    if lacking := sorted(loading["missing_keys"]):
-        raise QavizError(f"{name} is not trained to answer questions: it lacks {lacking[-1]}.")
-    if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_tokens):
-        raise QavizError(f"{name} lacks a tokenizer.json, which gives the offsets of its tokens.")
-    reader = TransformerReader(model.to(device).eval().requires_grad_(False), tokeniser)
+    model, tokeniser = load_pretrained(name, "eager")  # Fused attention never forms its weights.
+    reader = TransformerReader(model.to(device), tokeniser)
     passage, questions = NEAR_MISSES
     if all(reader.answer(passage, question).span for question in questions):
         reader.threshold = 1

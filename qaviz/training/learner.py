@@ -1,6 +1,7 @@
 """A model in training: its optimisers, its weight average, and one step of learning."""
 
 import copy
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,6 +19,8 @@ from qaviz.models.architectures import build_model
 from qaviz.models.batch import Batch, Batcher
 from qaviz.models.devices import has_fast_bf16
 from qaviz.training.graphs import Graphed
+from qaviz.training.losses import answer_loss, taught_loss
+from qaviz.training.muon import Muon
 from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe
 from qaviz.training.schedule import Lesson
@@ -64,7 +67,7 @@ class Learner:
             torch.manual_seed((self.recipe.seed * 1_000_003 + step) * team.size + team.rank)
             loss, gradient_norm = self._step(*inputs)
             following = next(prepared, None)  # A GPU is still at work meanwhile.
-            if not gradient_norm.isfinite():
+            if not math.isfinite(gradient_norm):
                 raise DivergedError(
                     f"Training diverged at step {step + 1}; what was saved before it is intact. "
                     "Try a lower learning_rate."
@@ -83,27 +86,34 @@ class Learner:
             1 - min(recipe.average, lesson.step / (lesson.step + 10)),
         ]
         batch = self._batcher.batch(lesson.questions[share], lesson.windows[share])
-        return [send(np.array(rates, np.float32)), send(lesson.targets[share]), *batch.tensors()]
+        labels = (send(array[share]) for array in (lesson.targets, *lesson.hints))
+        return [send(np.array(rates, np.float32)), *batch.tensors(), *labels]
 
-    def _take_step(self, rates: Tensor, targets: Tensor, *batch: Tensor) -> Tensor:
-        """The loss and the gradient's norm."""
+    def _take_step(self, rates: Tensor, *inputs: Tensor) -> Tensor:
+        """The answers' negative log-likelihood, and the gradient's norm."""
         loss_scale, pace, averaging = rates
+        count = len(Batch.__match_args__)
+        batch, (targets, *hints) = Batch(*inputs[:count]), inputs[count:]
         self.model.zero_grad()
         with self.computing():
-            pointers = self._synchronised(_drop_words(Batch(*batch), self.recipe.word_dropout))
-        loss = -pointers.gather(2, targets[..., None]).clamp(min=1e-30).log().sum() * loss_scale
-        loss.backward()
-        weights = list(self.model.parameters())
+            pointers = self._synchronised(_drop_words(batch, self.recipe.word_dropout))
+        nll = answer_loss(pointers, targets)
+        loss = taught_loss(nll, pointers, *hints) if hints else nll
+        (loss.sum() * loss_scale).backward()
+        weights: list[Tensor] = list(self.model.parameters())
         gradient_norm = nn.utils.clip_grad_norm_(weights, self.recipe.clip)
         with torch.no_grad():
             # A graph fixes the optimisers' rate. Their steps are linear in it, so the schedule
             # is kept by taking a part of each step.
-            before = [weight.clone() for weight in weights]
+            moves = torch._foreach_neg(weights)
             for optimiser in self.optimisers:
                 optimiser.step()
-            for weight, old, mean in zip(weights, before, self.average.parameters(), strict=True):
-                mean.lerp_(torch.lerp(old, weight, pace, out=weight), averaging)
-        return torch.stack([loss.detach(), gradient_norm])
+            torch._foreach_add_(moves, weights)
+            torch._foreach_add_(weights, torch._foreach_mul(moves, pace - 1))
+            means: list[Tensor] = list(self.average.parameters())
+            gaps = torch._foreach_sub(weights, means)
+            torch._foreach_add_(means, torch._foreach_mul(gaps, averaging))
+        return torch.stack([nll.detach().sum() * loss_scale, gradient_norm])
 
     def state(self) -> dict[str, Array]:
         tensors = {f"model/{name}": value for name, value in self.model.state_dict().items()}
@@ -141,7 +151,7 @@ def _optimisers(model: nn.Module, recipe: Recipe, is_graphed: bool) -> list[opti
         is_matrix = parameter.ndim == 2 and min(parameter.shape) > 2 and "embedding" not in name
         (matrices if is_matrix else others).append(parameter)
     return [
-        optim.Muon(matrices, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, rate, decay),
         adamw(others, betas=(0.9, 0.98), weight_decay=0),
     ]
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
@@ -27,10 +27,20 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
+class Hints:
+    """Where a teacher would start and end each answer: its likeliest few positions."""
+
+    positions: Array  # [questions, 2, few]; 0 is the no-answer slot, which is always first
+    scores: Array  # [questions, 2, few], logits
+    generated: Array  # [questions], true where the question is made up and the answer the teacher's
+
+
+@dataclass(frozen=True, eq=False)
 class TrainingSet:
     corpus: Corpus
     answers: Array  # [questions, 2], first and last token; -1 when unanswerable
     focus: Array  # [questions, 2], the token range that a cropped passage must keep
+    hints: Hints | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +63,14 @@ class Prepared:
         for part in (self.train, self.dev):
             for array in (part.corpus.passages.words, part.corpus.questions.words, part.answers):
                 digest.update(array.tobytes())
+        if self.train.hints:
+            digest.update(self.train.hints.scores.tobytes())
         return digest.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
         train, dev = self.train, self.dev
         labels = {"answers": train.answers, "focus": train.focus}
+        labels |= vars(train.hints) if train.hints else {}
         save_arrays(folder / TRAIN_FILE, train.corpus.to_arrays() | labels, FORMAT)
         labels = {"answers": dev.answers, "text": pack([dev.passages, dev.golds])}
         table = {"vectors": pack(self.vectors.fingerprint)}
@@ -69,7 +82,9 @@ class Prepared:
         if not (folder / TRAIN_FILE).is_file():
             raise QavizError(f"{folder} holds no prepared data. Run `qaviz prepare` first.")
         with open_arrays(folder / TRAIN_FILE, FORMAT) as arrays:
-            train = TrainingSet(Corpus.from_arrays(arrays), arrays["answers"], arrays["focus"])
+            taught = [arrays[field.name] for field in fields(Hints) if field.name in arrays]
+            labels = arrays["answers"], arrays["focus"], Hints(*taught) if taught else None
+            train = TrainingSet(Corpus.from_arrays(arrays), *labels)
         with open_arrays(folder / DEV_FILE, FORMAT) as arrays:
             dev = DevSet(Corpus.from_arrays(arrays), arrays["answers"], *unpack(arrays["text"]))
             return cls(train, dev, find_vectors(unpack(arrays["vectors"]), folder))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qaviz.data.arrays import Array
-from qaviz.training.prepared import TrainingSet
+from qaviz.training.prepared import Hints, TrainingSet
 from qaviz.training.recipe import Recipe
 
 LENGTH_BUCKET = 8  # tokens; batches are drawn from within a bucket, so little is padding
@@ -20,10 +20,11 @@ class Lesson:
     questions: Array  # [batch]
     windows: Array  # [batch, 2], the passage tokens that are kept
     targets: Array  # [batch, 2], start and end positions; 0 is the no-answer slot
+    hints: tuple[Array, ...] = ()  # the teacher's, if there is one
 
 
 def steps_per_epoch(data: TrainingSet, recipe: Recipe) -> int:
-    return math.ceil(len(data.corpus) / recipe.batch_size)
+    return math.ceil(len(_questions_of(data, 0)) / recipe.batch_size)
 
 
 def learning_rate(recipe: Recipe, step: int, per_epoch: int) -> float:
@@ -42,12 +43,31 @@ def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Less
         targets = np.where(data.answers < 0, 0, data.answers - windows[:, :1] + 1)
         # Noise in the second key keeps batches from being the same in every epoch.
         noisy_length = data.corpus.question_lengths + random.uniform(0, 4, len(windows))
-        order = np.lexsort((noisy_length, np.diff(windows)[:, 0] // LENGTH_BUCKET))
+        chosen = _questions_of(data, epoch)
+        buckets = np.diff(windows[chosen])[:, 0] // LENGTH_BUCKET
+        order = chosen[np.lexsort((noisy_length[chosen], buckets))]
         batches = np.split(order, range(recipe.batch_size, len(order), recipe.batch_size))
         for step, index in enumerate(random.permutation(per_epoch), epoch * per_epoch):
             if step >= first_step:
                 rate, batch = learning_rate(recipe, step, per_epoch), batches[index]
-                yield Lesson(step, rate, batch, windows[batch], targets[batch])
+                hints = _within(data.hints, batch, windows[batch]) if data.hints else ()
+                yield Lesson(step, rate, batch, windows[batch], targets[batch], hints)
+
+
+def _questions_of(data: TrainingSet, epoch: int) -> Array:
+    """Every real question, and as many of the generated ones, which take turns."""
+    if not data.hints:
+        return np.arange(len(data.corpus))
+    real, generated = np.flatnonzero(~data.hints.generated), np.flatnonzero(data.hints.generated)
+    return np.append(real, np.roll(generated, -epoch * len(real))[: len(real)])
+
+
+def _within(hints: Hints, questions: Array, windows: Array) -> tuple[Array, ...]:
+    """The hints' arrays for cropped passages. What is cropped away can no longer be chosen."""
+    positions, (first, end) = hints.positions[questions], windows.T[..., None, None]
+    is_token = (first < positions) & (positions <= end)
+    scores = np.where(is_token | (positions == 0), hints.scores[questions], -np.inf)
+    return (positions - first) * is_token, scores.astype(np.float32), hints.generated[questions]
 
 
 def crop(data: TrainingSet, size: int, random: np.random.Generator) -> Array:

@@ -7,7 +7,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from qaviz.models.kernels.tiles import DEPTH, padded
+from qaviz.models.kernels.tiles import WIDTH_STEP, padded
 
 OWN = tl.constexpr(16)
 OTHERS = tl.constexpr(16)
@@ -28,7 +28,7 @@ def side_gradients(
     for_own = torch.empty_like(own)
     for_weight = own.new_empty(batch * tiles, hidden, dtype=torch.float32)
     buffers = own, others, weight, for_scores.contiguous(), for_own, for_weight
-    grid = batch * tiles, hidden // DEPTH.value
+    grid = batch * tiles, hidden // WIDTH_STEP.value
     backward_kernel[grid](buffers, count, others.shape[1], hidden, num_warps=8)
     return for_own, for_weight.sum(dim=0)
 
@@ -75,9 +75,9 @@ def forward_kernel(
     text, own = _own_rows(rows)
     positions = tl.program_id(1) * OTHERS + tl.arange(0, OTHERS)
     others = text * columns + positions, positions < columns
-    terms = tl.zeros((OWN, OTHERS, DEPTH), tl.float32)
-    for first in range(0, HIDDEN, DEPTH):
-        units = first + tl.arange(0, DEPTH)
+    terms = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
+    for first in range(0, HIDDEN, WIDTH_STEP):
+        units = first + tl.arange(0, WIDTH_STEP)
         query, key = _features(queries, own, units, HIDDEN), _features(keys, others, units, HIDDEN)
         activations = tl.sigmoid(query[:, None, :] + key[None, :, :])
         terms += activations * tl.load(weight + units).to(tl.float32)[None, None, :]
@@ -91,10 +91,10 @@ def backward_kernel(
 ) -> None:
     own_side, other_side, weight, for_scores, for_own, for_weight = buffers
     text, own = _own_rows(rows)
-    units = tl.program_id(1) * DEPTH + tl.arange(0, DEPTH)
+    units = tl.program_id(1) * WIDTH_STEP + tl.arange(0, WIDTH_STEP)
     features = _features(own_side, own, units, HIDDEN)
-    weighted = tl.zeros((OWN, OTHERS, DEPTH), tl.float32)
-    slopes = tl.zeros((OWN, OTHERS, DEPTH), tl.float32)
+    weighted = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
+    slopes = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
     first = columns * 0
     while first < columns:
         positions = first + tl.arange(0, OTHERS)

@@ -13,12 +13,12 @@ from qaviz.models.kernels import cells
 from qaviz.models.kernels.additive import side_gradients
 from qaviz.models.kernels.attention_steps import backward_kernel, forward_kernel
 from qaviz.models.kernels.rnn import recur
-from qaviz.models.kernels.tiles import DEPTH, LAUNCH, padded, programs
+from qaviz.models.kernels.tiles import LAUNCH, UNITS, padded, programs
 from qaviz.models.layers import masked_softmax
 from qaviz.models.scorers import AdditiveScorer, DotScorer
 
 MIN_WORDS = 16
-SLICE_CELLS = 512  # question words times features, for each text: what the registers hold
+SLICE_CELLS = 1024  # question words times features, for each text: what the registers hold
 
 
 def run_attention_rnn(
@@ -113,7 +113,7 @@ class _AttentionRecurrence(torch.autograd.Function):
             fed, openings = torch.zeros_like(word_openings), torch.empty_like(word_openings)
             gate_buffers = [passage, word_openings, gate_weights.mT.contiguous(), openings]
             kept = [passage, gate_weights, openings]
-        features = min(DEPTH.value, max(1, SLICE_CELLS // words))
+        features = min(UNITS.value, max(1, SLICE_CELLS // words))
         context.sizes = (lengths, *rows[:2], is_lstm, bool(gate), hidden, size, words, features)
         attention = keys, score, question, queries, weights
         forward_kernel[programs(inputs)](

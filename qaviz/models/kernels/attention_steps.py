@@ -7,18 +7,19 @@ Questions are padded to `WORDS`, a power of 2, and attention takes `SLICE` featu
 import triton
 import triton.language as tl
 
-from qaviz.models.kernels.cells import step_backward, step_forward
 from qaviz.models.kernels.tiles import (
-    COLUMNS,
     TEXTS,
-    add_product,
+    UNITS,
+    add_mapped,
     load,
-    own_matrix,
+    load_parts,
     own_texts,
     part,
     place,
     store,
+    store_parts,
 )
+from qaviz.models.kernels.wide_steps import step_backward, step_forward
 
 
 @triton.jit(do_not_specialize=["batch", "length"])
@@ -44,18 +45,18 @@ def forward_kernel(
     step = steps * 0
     while step < steps:
         now, before = place(texts, step, length), place(texts, step - 1, length)
-        matrix = own_matrix(query_weights, 0, 1, HIDDEN * HIDDEN)
-        for first in range(0, HIDDEN, COLUMNS):
-            query = load(word_queries, now, first, HIDDEN)
-            query = add_product(query, cell[2], before, matrix, first, HIDDEN, HIDDEN)
-            store(queries, now, first, HIDDEN, query)
+        for first in range(0, HIDDEN, UNITS):
+            units = first + tl.arange(0, UNITS)
+            query = (load(word_queries, now, units, HIDDEN),)
+            query = add_mapped(query, cell[2], before, query_weights, units, HIDDEN, HIDDEN)
+            store(queries, now, units, HIDDEN, query[0])
         tl.debug_barrier()
 
         scores = tl.zeros((TEXTS, WORDS), tl.float32)
         for first in range(0, HIDDEN, SLICE):
             units = first + tl.arange(0, SLICE)
             activations = _activations(queries, keys, now, key_rows, units, HIDDEN, WORDS)
-            scores += tl.sum(activations * tl.load(score + units)[None, None, :], 2)
+            scores += tl.sum(activations * tl.load(score + units, units < HIDDEN, 0), 2)
         words = tl.arange(0, WORDS)[None, :]
         scores = tl.where(words < asked[1][:, None], scores, -1e30)
         shares = tl.exp(scores - tl.max(scores, 1)[:, None])
@@ -64,7 +65,7 @@ def forward_kernel(
         for first in range(0, SIZE, SLICE):
             units = first + tl.arange(0, SLICE)
             read = tl.sum(shares[:, :, None] * _words(question, asked, units, SIZE, WORDS), 1)
-            tl.store(attended + now[0][:, None] * SIZE + units[None, :], read, now[1][:, None])
+            store(attended, now, units, SIZE, tl.trans(read))
         tl.debug_barrier()
 
         if IS_GATED:
@@ -100,9 +101,11 @@ def backward_kernel(
         if IS_GATED:
             _gate_backward(gate, cell[4], fed_weights, for_attended, now, HIDDEN, SIZE)
         else:
-            for first in range(0, SIZE, COLUMNS):
-                for_fed = _for_fed(cell[4], fed_weights, now, first, 0, 1, HIDDEN, SIZE)
-                store(for_attended, now, first, SIZE, for_fed)
+            for first in range(0, SIZE, UNITS):
+                units = first + tl.arange(0, UNITS)
+                total = (tl.zeros((UNITS, TEXTS), tl.float32),)
+                total = add_mapped(total, cell[4], now, fed_weights, units, 4 * HIDDEN, SIZE)
+                store(for_attended, now, units, SIZE, total[0])
         tl.debug_barrier()
 
         for_shares = tl.zeros((TEXTS, WORDS), tl.float32)
@@ -118,8 +121,8 @@ def backward_kernel(
             units = first + tl.arange(0, SLICE)
             activations = _activations(queries, keys, now, key_rows, units, HIDDEN, WORDS)
             slopes = tl.sum(gradient[:, :, None] * activations * (1 - activations), 1)
-            slopes *= tl.load(score + units)[None, :]
-            tl.store(side[0] + now[0][:, None] * HIDDEN + units[None, :], slopes, now[1][:, None])
+            slopes *= tl.load(score + units, units < HIDDEN, 0)
+            store(side[0], now, units, HIDDEN, tl.trans(slopes))
         tl.debug_barrier()
         step -= 1
 
@@ -128,7 +131,7 @@ def backward_kernel(
 def _slice(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
     """[texts, 1, units]"""
     offsets = at[0][:, None, None] * WIDTH + units[None, None, :]
-    return tl.load(buffer + offsets, at[1][:, None, None], 0).to(tl.float32)
+    return tl.load(buffer + offsets, at[1][:, None, None] & (units < WIDTH), 0).to(tl.float32)
 
 
 @triton.jit
@@ -138,7 +141,8 @@ def _words(
     """[texts, question words, units]"""
     words = tl.arange(0, WORDS)[None, :, None]
     offsets = (asked[0][:, None, None] * WORDS + words) * WIDTH + units[None, None, :]
-    return tl.load(buffer + offsets, words < asked[1][:, None, None], 0).to(tl.float32)
+    inside = (words < asked[1][:, None, None]) & (units < WIDTH)
+    return tl.load(buffer + offsets, inside, 0).to(tl.float32)
 
 
 @triton.jit
@@ -157,19 +161,10 @@ def _activations(
 
 @triton.jit
 def _joined(
-    passage: tl.tensor,
-    attended: tl.tensor,
-    now: tl.tensor,
-    first: tl.tensor,
-    half: tl.constexpr,
-    SIZE: tl.constexpr,
+    passage: tl.tensor, attended: tl.tensor, now: tl.tensor, units: tl.tensor, SIZE: tl.constexpr
 ) -> tl.tensor:
-    """A half of [word; attended]. Both directions read the same word."""
-    if half == 0:
-        tile = load(passage, (now[0] // 2, now[1]), first, SIZE)
-    else:
-        tile = load(attended, now, first, SIZE)
-    return tile
+    """The halves of [word; attended]. Both directions read the same word."""
+    return load(passage, (now[0] // 2, now[1]), units, SIZE), load(attended, now, units, SIZE)
 
 
 @triton.jit
@@ -177,32 +172,15 @@ def _gate_forward(
     gate: tl.tensor, attended: tl.tensor, fed: tl.tensor, now: tl.tensor, SIZE: tl.constexpr
 ) -> None:
     passage, word_openings, gate_weights, openings = gate
-    for half in tl.static_range(2):
-        at, matrix = part(now, half, 2), own_matrix(gate_weights, half, 2, SIZE * SIZE)
-        for first in range(0, SIZE, COLUMNS):
-            opening = load(word_openings, at, first, SIZE)
-            opening = tl.sigmoid(add_product(opening, attended, now, matrix, first, SIZE, SIZE))
-            store(openings, at, first, SIZE, opening)
-            store(
-                fed, at, first, SIZE, opening * _joined(passage, attended, now, first, half, SIZE)
-            )
+    for first in range(0, SIZE, UNITS):
+        units = first + tl.arange(0, UNITS)
+        joined = _joined(passage, attended, now, units, SIZE)
+        sums = load_parts(word_openings, now, units, 2, SIZE)
+        sums = add_mapped(sums, attended, now, gate_weights, units, SIZE, SIZE)
+        opened = tl.sigmoid(sums[0]), tl.sigmoid(sums[1])
+        store_parts(openings, now, units, SIZE, opened)
+        store_parts(fed, now, units, SIZE, (opened[0] * joined[0], opened[1] * joined[1]))
     tl.debug_barrier()
-
-
-@triton.jit
-def _for_fed(
-    for_inputs: tl.tensor,
-    fed_weights: tl.tensor,
-    now: tl.tensor,
-    first: tl.tensor,
-    half: tl.constexpr,
-    HALVES: tl.constexpr,
-    HIDDEN: tl.constexpr,
-    SIZE: tl.constexpr,
-) -> tl.tensor:
-    matrix = own_matrix(fed_weights, half, HALVES, 4 * HIDDEN * SIZE)
-    zeros = tl.zeros((TEXTS, COLUMNS), tl.float32)
-    return add_product(zeros, for_inputs, now, matrix, first, 4 * HIDDEN, SIZE)
 
 
 @triton.jit
@@ -216,17 +194,19 @@ def _gate_backward(
     SIZE: tl.constexpr,
 ) -> None:
     passage, attended, gate_weights, openings, for_openings, for_joined = gate
-    for half in tl.static_range(2):
-        at = part(now, half, 2)
-        for first in range(0, SIZE, COLUMNS):
-            opening = load(openings, at, first, SIZE)
-            passed = opening * _for_fed(for_inputs, fed_weights, now, first, half, 2, HIDDEN, SIZE)
-            joined = _joined(passage, attended, now, first, half, SIZE)
-            store(for_joined, at, first, SIZE, passed)
-            store(for_openings, at, first, SIZE, passed * joined * (1 - opening))
+    zeros = tl.zeros((UNITS, TEXTS), tl.float32)
+    for first in range(0, SIZE, UNITS):
+        units = first + tl.arange(0, UNITS)
+        joined = _joined(passage, attended, now, units, SIZE)
+        opened = load_parts(openings, now, units, 2, SIZE)
+        for_fed = add_mapped((zeros, zeros), for_inputs, now, fed_weights, units, 4 * HIDDEN, SIZE)
+        for half in tl.static_range(2):
+            at, passed = part(now, half, 2), opened[half] * for_fed[half]
+            store(for_joined, at, units, SIZE, passed)
+            store(for_openings, at, units, SIZE, passed * joined[half] * (1 - opened[half]))
     tl.debug_barrier()
-    matrix = own_matrix(gate_weights, 0, 1, 2 * SIZE * SIZE)
-    for first in range(0, SIZE, COLUMNS):
-        total = load(for_joined, part(now, 1, 2), first, SIZE)
-        total = add_product(total, for_openings, now, matrix, first, 2 * SIZE, SIZE)
-        store(for_attended, now, first, SIZE, total)
+    for first in range(0, SIZE, UNITS):
+        units = first + tl.arange(0, UNITS)
+        total = (load(for_joined, part(now, 1, 2), units, SIZE),)
+        total = add_mapped(total, for_openings, now, gate_weights, units, 2 * SIZE, SIZE)
+        store(for_attended, now, units, SIZE, total[0])

@@ -1,11 +1,8 @@
-"""One step of an LSTM or a GRU, forward and backward.
+"""An LSTM's or a GRU's gates: how they are laid out, and their arithmetic both ways.
 
 Both have four gates here. An LSTM's are write, keep, new and read. A GRU's are reset, keep, and
 the input's and the state's shares of new, so that every gate is input + state @ weights.
 `memory` is an LSTM's cell, or a GRU's state, in full precision.
-
-`side` is a second input that depends on the state, as attention does: (buffer, its matrices).
-Its width is 0 when there is none.
 """
 
 import torch
@@ -14,16 +11,7 @@ import triton.language as tl
 from torch import Tensor
 from torch.nn.functional import pad
 
-from qaviz.models.kernels.tiles import (
-    COLUMNS,
-    add_product,
-    load,
-    own_matrix,
-    padded,
-    part,
-    store,
-    tanh,
-)
+from qaviz.models.kernels.tiles import padded, tanh
 
 
 def four_gates(weights: Tensor, hidden: int, *, from_state: bool) -> Tensor:
@@ -48,104 +36,47 @@ def previous_states(outputs: Tensor) -> Tensor:
 
 def weight_gradient(of_outputs: Tensor, inputs: Tensor) -> Tensor:
     """For a map from [batch, length, directions, inputs] to [..., parts, outputs]."""
-    return torch.einsum("bldpo,bldi->dpoi", of_outputs, inputs.flatten(3))
+    # A product for each direction: batched, the library would not share out their long sums.
+    pairs = zip(*(x.flatten(3).flatten(0, 1).unbind(1) for x in (of_outputs, inputs)), strict=True)
+    products = torch.stack([left.T @ right for left, right in pairs])
+    return torch.unflatten(products, 1, of_outputs.shape[3:])
 
 
 @triton.jit
-def step_forward(
-    buffers: tl.tensor,
-    side: tl.tensor,
-    now: tl.tensor,
-    before: tl.tensor,
+def update(sums: tl.tensor, old: tl.tensor, IS_LSTM: tl.constexpr) -> tl.tensor:
+    """From each gate's sum and the old memory: the gates, the memory and the output."""
+    opening, keep = tl.sigmoid(sums[0]), tl.sigmoid(sums[1])
+    if IS_LSTM:
+        new, last = tanh(sums[2]), tl.sigmoid(sums[3])
+        memory = keep * old + opening * new
+        output = last * tanh(memory)
+    else:
+        new, last = tanh(sums[2] + opening * sums[3]), sums[3]
+        memory = keep * old + (1 - keep) * new
+        output = memory
+    return (opening, keep, new, last), memory, output
+
+
+@triton.jit
+def update_backward(
+    for_output: tl.tensor,
+    for_memory: tl.tensor,
+    gates: tl.tensor,
+    old: tl.tensor,
     IS_LSTM: tl.constexpr,
-    HIDDEN: tl.constexpr,
-    SIDE: tl.constexpr,
-) -> None:
-    _, _, outputs, memory, gates = buffers
-    for first in range(0, HIDDEN, COLUMNS):
-        opening = tl.sigmoid(_gate(0, first, buffers, side, now, before, HIDDEN, SIDE))
-        keep = tl.sigmoid(_gate(1, first, buffers, side, now, before, HIDDEN, SIDE))
-        new = _gate(2, first, buffers, side, now, before, HIDDEN, SIDE)
-        last = _gate(3, first, buffers, side, now, before, HIDDEN, SIDE)
-        kept = keep * load(memory, before, first, HIDDEN)
-        if IS_LSTM:
-            new, last = tanh(new), tl.sigmoid(last)
-            remembered = kept + opening * new
-            output = last * tanh(remembered)
-        else:
-            new = tanh(new + opening * last)
-            remembered = kept + (1 - keep) * new
-            output = remembered
-        store(gates, part(now, 0, 4), first, HIDDEN, opening)
-        store(gates, part(now, 1, 4), first, HIDDEN, keep)
-        store(gates, part(now, 2, 4), first, HIDDEN, new)
-        store(gates, part(now, 3, 4), first, HIDDEN, last)
-        store(memory, now, first, HIDDEN, remembered)
-        store(outputs, now, first, HIDDEN, output)
-    tl.debug_barrier()
-
-
-@triton.jit
-def _gate(
-    index: tl.constexpr,
-    first: tl.tensor,
-    buffers: tl.tensor,
-    side: tl.tensor,
-    now: tl.tensor,
-    before: tl.tensor,
-    HIDDEN: tl.constexpr,
-    SIDE: tl.constexpr,
 ) -> tl.tensor:
-    inputs, state_weights, outputs, _, _ = buffers
-    total = load(inputs, part(now, index, 4), first, HIDDEN)
-    matrix = own_matrix(state_weights, index, 4, HIDDEN * HIDDEN)
-    total = add_product(total, outputs, before, matrix, first, HIDDEN, HIDDEN)
-    if SIDE > 0:
-        matrix = own_matrix(side[1], index, 4, SIDE * HIDDEN)
-        total = add_product(total, side[0], now, matrix, first, SIDE, HIDDEN)
-    return total
-
-
-@triton.jit
-def step_backward(
-    buffers: tl.tensor,
-    side: tl.tensor,
-    now: tl.tensor,
-    before: tl.tensor,
-    after: tl.tensor,
-    IS_LSTM: tl.constexpr,
-    HIDDEN: tl.constexpr,
-    SIDE: tl.constexpr,
-) -> None:
-    """Here `side` is the gradient of whatever else the next step made from this state."""
-    for_outputs, state_weights, memory, gates, for_inputs, for_kept = buffers
-    for first in range(0, HIDDEN, COLUMNS):
-        gradient = load(for_outputs, now, first, HIDDEN)
-        matrix = own_matrix(state_weights, 0, 1, 4 * HIDDEN * HIDDEN)
-        gradient = add_product(gradient, for_inputs, after, matrix, first, 4 * HIDDEN, HIDDEN)
-        if SIDE > 0:
-            matrix = own_matrix(side[1], 0, 1, SIDE * HIDDEN)
-            gradient = add_product(gradient, side[0], after, matrix, first, SIDE, HIDDEN)
-        opening = load(gates, part(now, 0, 4), first, HIDDEN)
-        keep = load(gates, part(now, 1, 4), first, HIDDEN)
-        new = load(gates, part(now, 2, 4), first, HIDDEN)
-        last = load(gates, part(now, 3, 4), first, HIDDEN)
-        old = load(memory, before, first, HIDDEN)
-        for_memory = load(for_kept, after, first, HIDDEN)
-        if IS_LSTM:
-            squashed = tanh(load(memory, now, first, HIDDEN))
-            for_memory += gradient * last * (1 - squashed * squashed)
-            for_opening, for_keep = for_memory * new, for_memory * old
-            for_new = for_memory * opening * (1 - new * new)
-            for_last = gradient * squashed * last * (1 - last)
-        else:
-            for_memory += gradient
-            for_new = for_memory * (1 - keep) * (1 - new * new)
-            for_opening, for_keep = for_new * last, for_memory * (old - new)
-            for_last = for_new * opening
-        store(for_inputs, part(now, 0, 4), first, HIDDEN, for_opening * opening * (1 - opening))
-        store(for_inputs, part(now, 1, 4), first, HIDDEN, for_keep * keep * (1 - keep))
-        store(for_inputs, part(now, 2, 4), first, HIDDEN, for_new)
-        store(for_inputs, part(now, 3, 4), first, HIDDEN, for_last)
-        store(for_kept, now, first, HIDDEN, for_memory * keep)
-    tl.debug_barrier()
+    """The gradients of each gate's sum, and of the old memory."""
+    opening, keep, new, last = gates
+    if IS_LSTM:
+        squashed = tanh(keep * old + opening * new)
+        for_memory += for_output * last * (1 - squashed * squashed)
+        for_opening, for_keep = for_memory * new, for_memory * old
+        for_new = for_memory * opening * (1 - new * new)
+        for_last = for_output * squashed * last * (1 - last)
+    else:
+        for_memory += for_output
+        for_new = for_memory * (1 - keep) * (1 - new * new)
+        for_opening, for_keep = for_new * last, for_memory * (old - new)
+        for_last = for_new * opening
+    for_opening *= opening * (1 - opening)
+    return (for_opening, for_keep * keep * (1 - keep), for_new, for_last), for_memory * keep

@@ -5,13 +5,15 @@ from typing import Any
 
 import torch
 import triton
-import triton.language as tl
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from qaviz.models.kernels import cells
-from qaviz.models.kernels.cells import step_backward, step_forward
-from qaviz.models.kernels.tiles import LAUNCH, own_texts, padded, place, programs
+from qaviz.models.kernels.rnn_steps import backward_kernel, forward_kernel
+from qaviz.models.kernels.tiles import LAUNCH, padded, programs
+
+HELD_SHARE = 0.6  # of a multiprocessor's shared memory, for weights that stay there
+DESKTOP_SHARED_BYTES = 99 * 1024
 
 
 def run_rnn(layers: Sequence[nn.LSTM | nn.GRU], sequence: Tensor, mask: Tensor) -> Tensor:
@@ -38,6 +40,16 @@ def recur(inputs: Tensor, state_weights: Tensor, mask: Tensor) -> Tensor:
     return outputs[..., :hidden].flatten(2)
 
 
+def _held(weights: Tensor) -> int:
+    """The kernels' `HELD`."""
+    room = DESKTOP_SHARED_BYTES
+    if weights.is_cuda:
+        card: Any = torch.cuda.get_device_properties(weights.device)
+        room = card.shared_memory_per_block_optin
+    size: int = triton.next_power_of_2(weights.shape[-1])
+    return size if 4 * size * size * weights.itemsize <= HELD_SHARE * room else 0
+
+
 class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -45,7 +57,7 @@ class _Recurrence(torch.autograd.Function):
     ) -> Tensor:
         outputs = torch.zeros_like(inputs[:, :, :, 0])
         memory, gates = torch.empty_like(outputs, dtype=torch.float32), torch.empty_like(inputs)
-        context.sizes = (*inputs.shape[:2], is_lstm, inputs.shape[-1])
+        context.sizes = (*inputs.shape[:2], is_lstm, inputs.shape[-1], _held(weights))
         buffers = inputs, weights.mT.contiguous(), outputs, memory, gates
         forward_kernel[programs(inputs)](buffers, lengths, *context.sizes, **LAUNCH)
         context.save_for_backward(weights, outputs, memory, gates, lengths)
@@ -59,39 +71,3 @@ class _Recurrence(torch.autograd.Function):
         backward_kernel[programs(gates)](buffers, lengths, *context.sizes, **LAUNCH)
         for_weights = cells.weight_gradient(for_inputs, cells.previous_states(outputs))
         return for_inputs, for_weights, None, None
-
-
-@triton.jit(do_not_specialize=["batch", "length"])
-def forward_kernel(
-    buffers: tl.tensor,
-    lengths: tl.tensor,
-    batch: tl.tensor,
-    length: tl.tensor,
-    IS_LSTM: tl.constexpr,
-    HIDDEN: tl.constexpr,
-) -> None:
-    texts = own_texts(lengths, batch)
-    steps = tl.max(texts[1])
-    step = steps * 0
-    while step < steps:
-        now, before = place(texts, step, length), place(texts, step - 1, length)
-        step_forward(buffers, buffers, now, before, IS_LSTM, HIDDEN, 0)
-        step += 1
-
-
-@triton.jit(do_not_specialize=["batch", "length"])
-def backward_kernel(
-    buffers: tl.tensor,
-    lengths: tl.tensor,
-    batch: tl.tensor,
-    length: tl.tensor,
-    IS_LSTM: tl.constexpr,
-    HIDDEN: tl.constexpr,
-) -> None:
-    texts = own_texts(lengths, batch)
-    step = tl.max(texts[1]) - 1
-    while step >= 0:
-        now, before = place(texts, step, length), place(texts, step - 1, length)
-        after = place(texts, step + 1, length)
-        step_backward(buffers, buffers, now, before, after, IS_LSTM, HIDDEN, 0)
-        step -= 1

@@ -4,9 +4,8 @@ A program takes `TEXTS` texts in one direction from their first token to their l
 [batch, length, directions, ...] in text order, and zero at padding. A *place* is the pair
 (row of each text in a buffer, whether that text has a token there).
 
-Values pass between a step's stages through the buffers that the backward pass needs anyway, so
-no size is too large for a GPU's registers. A barrier follows each stage, and no stage writes
-what it reads.
+A *tile* is [units, texts]: tensor cores take fewer columns than rows, and with fewer texts to a
+program, more of the GPU is at work.
 """
 
 import triton
@@ -14,15 +13,16 @@ import triton.language as tl
 from torch import Tensor
 from torch.nn.functional import pad
 
-TEXTS = tl.constexpr(16)  # the fewest rows that tensor cores take
-COLUMNS = tl.constexpr(128)
-DEPTH = tl.constexpr(32)  # every width is padded to a multiple of this
+TEXTS = tl.constexpr(8)
+UNITS = tl.constexpr(128)
+WIDTH_STEP = tl.constexpr(32)  # every width is padded to a multiple of this
+FETCH_BYTES = tl.constexpr(32 * 1024)  # of weights at a time: two fit a desktop card
 LAUNCH = {"num_warps": 8, "num_stages": 3}
 
 
 def padded(tensor: Tensor, axes: int = 1) -> Tensor:
     """Zeros widen the last `axes`. A unit with zero weights stays zero, and changes nothing."""
-    extra = [-tensor.shape[-axis] % DEPTH.value for axis in range(1, axes + 1)]
+    extra = [-tensor.shape[-axis] % WIDTH_STEP.value for axis in range(1, axes + 1)]
     return pad(tensor, [side for count in extra for side in (0, count)]).contiguous()
 
 
@@ -53,47 +53,87 @@ def part(at: tl.tensor, index: tl.constexpr, PARTS: tl.constexpr) -> tl.tensor:
 
 
 @triton.jit
-def own_matrix(
-    matrices: tl.tensor, index: tl.constexpr, PARTS: tl.constexpr, SIZE: tl.constexpr
-) -> tl.tensor:
-    """This direction's matrix in [directions, parts, ...]."""
-    return matrices + (tl.program_id(1) * PARTS + index) * SIZE
+def load(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
+    return _stored(buffer, at, units, WIDTH).to(tl.float32)
 
 
 @triton.jit
-def load(buffer: tl.tensor, at: tl.tensor, first: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
-    columns = first + tl.arange(0, COLUMNS)[None, :]
-    inside = at[1][:, None] & (columns < WIDTH)
-    return tl.load(buffer + at[0][:, None] * WIDTH + columns, inside, 0).to(tl.float32)
+def _stored(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
+    inside = at[1][None, :] & (units[:, None] < WIDTH)
+    return tl.load(buffer + at[0][None, :] * WIDTH + units[:, None], inside, 0)
 
 
 @triton.jit
 def store(
-    buffer: tl.tensor, at: tl.tensor, first: tl.tensor, WIDTH: tl.constexpr, tile: tl.tensor
+    buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr, tile: tl.tensor
 ) -> None:
-    columns = first + tl.arange(0, COLUMNS)[None, :]
-    inside = at[1][:, None] & (columns < WIDTH)
-    tl.store(buffer + at[0][:, None] * WIDTH + columns, tile, inside)
+    inside = at[1][None, :] & (units[:, None] < WIDTH)
+    tl.store(buffer + at[0][None, :] * WIDTH + units[:, None], tile, inside)
 
 
 @triton.jit
-def add_product(
-    total: tl.tensor,
-    buffer: tl.tensor,
-    at: tl.tensor,
-    matrix: tl.tensor,
-    first: tl.tensor,
+def load_parts(
+    buffer: tl.tensor, at: tl.tensor, units: tl.tensor, PARTS: tl.constexpr, WIDTH: tl.constexpr
+) -> tl.tensor:
+    tiles: tl.tensor = ()
+    for index in tl.static_range(PARTS):
+        tiles += (load(buffer, part(at, index, PARTS), units, WIDTH),)
+    return tiles
+
+
+@triton.jit
+def store_parts(
+    buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr, tiles: tl.tensor
+) -> None:
+    for index in tl.static_range(len(tiles)):
+        store(buffer, part(at, index, len(tiles)), units, WIDTH, tiles[index])
+
+
+@triton.jit
+def load_weights(
+    matrices: tl.tensor,
+    units: tl.tensor,
+    inner: tl.tensor,
+    PARTS: tl.constexpr,
     INPUTS: tl.constexpr,
     OUTPUTS: tl.constexpr,
 ) -> tl.tensor:
-    """`total` plus a tile of buffer[at] @ matrix, where `matrix` is [INPUTS, OUTPUTS]."""
-    columns = first + tl.arange(0, COLUMNS)[None, :]
+    """[units, inner] of each part, from this direction's share of [2, parts, inputs, outputs]."""
+    inside = (units[:, None] < OUTPUTS) & (inner[None, :] < INPUTS)
+    blocks: tl.tensor = ()
+    for index in tl.static_range(PARTS):
+        rows = (tl.program_id(1) * PARTS + index) * INPUTS + inner[None, :]
+        blocks += (tl.load(matrices + rows * OUTPUTS + units[:, None], inside, 0),)
+    return blocks
+
+
+@triton.jit
+def add_products(totals: tl.tensor, blocks: tl.tensor, tile: tl.tensor) -> tl.tensor:
+    """Each total plus its block of weights times `tile`."""
+    sums: tl.tensor = ()
+    for index in tl.static_range(len(totals)):
+        sums += (tl.dot(blocks[index], tile, totals[index], input_precision="ieee"),)
+    return sums
+
+
+@triton.jit
+def add_mapped(
+    totals: tl.tensor,
+    buffer: tl.tensor,
+    at: tl.tensor,
+    matrices: tl.tensor,
+    units: tl.tensor,
+    INPUTS: tl.constexpr,
+    OUTPUTS: tl.constexpr,
+) -> tl.tensor:
+    """Each total plus buffer[at] through its matrix. The weights are fetched as they are used."""
+    BITS: tl.constexpr = matrices.dtype.element_ty.primitive_bitwidth
+    DEPTH: tl.constexpr = 8 * FETCH_BYTES // (BITS * UNITS * len(totals))
     for start in range(0, INPUTS, DEPTH):
         inner = start + tl.arange(0, DEPTH)
-        left = tl.load(buffer + at[0][:, None] * INPUTS + inner[None, :], at[1][:, None], 0)
-        right = tl.load(matrix + inner[:, None] * OUTPUTS + columns, columns < OUTPUTS, 0)
-        total = tl.dot(left, right, total, input_precision="ieee")
-    return total
+        blocks = load_weights(matrices, units, inner, len(totals), INPUTS, OUTPUTS)
+        totals = add_products(totals, blocks, _stored(buffer, at, inner, INPUTS))
+    return totals
 
 
 @triton.jit
