@@ -7,10 +7,11 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from qaviz.models.kernels.tiles import WIDTH_STEP, padded
+from qaviz.models.kernels.tiles import LOG2_E, STAGES, WIDTH_STEP, inverse, padded
 
 OWN = tl.constexpr(16)
 OTHERS = tl.constexpr(16)
+WARPS = 8
 
 
 def fused_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
@@ -29,7 +30,7 @@ def side_gradients(
     for_weight = own.new_empty(batch * tiles, hidden, dtype=torch.float32)
     buffers = own, others, weight, for_scores.contiguous(), for_own, for_weight
     grid = batch * tiles, hidden // WIDTH_STEP.value
-    backward_kernel[grid](buffers, count, others.shape[1], hidden, num_warps=8)
+    backward_kernel[grid](buffers, count, others.shape[1], hidden, num_warps=WARPS)
     return for_own, for_weight.sum(dim=0)
 
 
@@ -40,7 +41,9 @@ class _Scores(torch.autograd.Function):
         (batch, rows, hidden), columns = queries.shape, keys.shape[1]
         scores = queries.new_empty(batch, rows, columns, dtype=torch.float32)
         grid = batch * triton.cdiv(rows, OWN.value), triton.cdiv(columns, OTHERS.value)
-        forward_kernel[grid]((queries, keys, weight, scores), rows, columns, hidden, num_warps=8)
+        forward_kernel[grid](
+            (queries, keys, weight, scores), rows, columns, hidden, num_warps=WARPS
+        )
         return scores
 
     @staticmethod
@@ -63,8 +66,16 @@ def _own_rows(count: tl.tensor) -> tl.tensor:
 def _features(
     buffer: tl.tensor, at: tl.tensor, units: tl.tensor, HIDDEN: tl.constexpr
 ) -> tl.tensor:
+    """exp(-feature). The cap keeps infinity from meeting zero."""
     offsets = at[0][:, None] * HIDDEN + units[None, :]
-    return tl.load(buffer + offsets, at[1][:, None], 0).to(tl.float32)
+    features = tl.load(buffer + offsets, at[1][:, None], 0).to(tl.float32)
+    return tl.exp2(tl.minimum(features * -LOG2_E, 126))
+
+
+@triton.jit
+def _activations(own: tl.tensor, others: tl.tensor) -> tl.tensor:
+    """sigmoid(a + b) = 1 / (1 + exp(-a) exp(-b)), so no pair needs an exponential of its own."""
+    return inverse(1 + own[:, None, :] * others[None, :, :])
 
 
 @triton.jit(do_not_specialize=["rows", "columns"])
@@ -79,7 +90,7 @@ def forward_kernel(
     for first in range(0, HIDDEN, WIDTH_STEP):
         units = first + tl.arange(0, WIDTH_STEP)
         query, key = _features(queries, own, units, HIDDEN), _features(keys, others, units, HIDDEN)
-        activations = tl.sigmoid(query[:, None, :] + key[None, :, :])
+        activations = _activations(query, key)
         terms += activations * tl.load(weight + units).to(tl.float32)[None, None, :]
     offsets = own[0][:, None] * columns + positions[None, :]
     tl.store(scores + offsets, tl.sum(terms, 2), own[1][:, None] & others[1][None, :])
@@ -94,20 +105,18 @@ def backward_kernel(
     units = tl.program_id(1) * WIDTH_STEP + tl.arange(0, WIDTH_STEP)
     features = _features(own_side, own, units, HIDDEN)
     weighted = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
-    slopes = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
-    first = columns * 0
-    while first < columns:
+    squared = tl.zeros((OWN, OTHERS, WIDTH_STEP), tl.float32)
+    for first in tl.range(0, columns, OTHERS, num_stages=STAGES):
         positions = first + tl.arange(0, OTHERS)
         others = text * columns + positions, positions < columns
         offsets = own[0][:, None] * columns + positions[None, :]
         gradient = tl.load(for_scores + offsets, own[1][:, None] & others[1][None, :], 0)
         other = _features(other_side, others, units, HIDDEN)
-        activations = tl.sigmoid(features[:, None, :] + other[None, :, :])
+        activations = _activations(features, other)
         terms = gradient[:, :, None] * activations
         weighted += terms
-        slopes += terms * (1 - activations)
-        first += OTHERS
-    scaled = tl.sum(slopes, 1) * tl.load(weight + units).to(tl.float32)[None, :]
+        squared += terms * activations
+    scaled = tl.sum(weighted - squared, 1) * tl.load(weight + units).to(tl.float32)[None, :]
     tl.store(for_own + own[0][:, None] * HIDDEN + units[None, :], scaled, own[1][:, None])
     row = tl.program_id(0).to(tl.int64)
     tl.store(for_weight + row * HIDDEN + units, tl.sum(tl.sum(weighted, 1), 0))

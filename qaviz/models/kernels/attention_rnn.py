@@ -13,12 +13,12 @@ from qaviz.models.kernels import cells
 from qaviz.models.kernels.additive import side_gradients
 from qaviz.models.kernels.attention_steps import backward_kernel, forward_kernel
 from qaviz.models.kernels.rnn import recur
-from qaviz.models.kernels.tiles import LAUNCH, UNITS, padded, programs
+from qaviz.models.kernels.tiles import LAUNCH, padded, programs
 from qaviz.models.layers import masked_softmax
 from qaviz.models.scorers import AdditiveScorer, DotScorer
 
 MIN_WORDS = 16
-SLICE_CELLS = 1024  # question words times features, for each text: what the registers hold
+SLICE_CELLS = 4096  # question words times features, for each text: what the registers hold
 
 
 def run_attention_rnn(
@@ -30,33 +30,32 @@ def run_attention_rnn(
 ) -> Tensor:
     cell, scorer, size = layer.cell, layer.scorer, passage.shape[-1]
     input_weights = cells.four_gates(_matrix(cell.from_input), cell.hidden, from_state=False)
+    fed_weights = padded(input_weights.unflatten(-1, (2, size)))
     biases = cells.gate_biases(_bias(cell.from_input), _bias(cell.from_state), cell.hidden)
     if isinstance(scorer, DotScorer):  # Its attention ignores the state, so it needs no loop.
         weights = masked_softmax(scorer.compare(passage, question), question_mask[:, None])
-        fed = _gated(layer.gate, passage, weights.to(question.dtype) @ question)
-        inputs = torch.einsum("dbli,dgoi->bldgo", fed, input_weights) + biases.to(fed.dtype)
+        fed = _gated(layer.gate, padded(passage), weights.to(question.dtype) @ padded(question))
+        inputs = torch.einsum("bldhi,dgohi->bldgo", fed, fed_weights) + biases.to(fed.dtype)
         return recur(inputs, _matrix(cell.from_state), passage_mask)
 
     assert isinstance(scorer, AdditiveScorer)
     words = max(MIN_WORDS, triton.next_power_of_2(question.shape[1]))
-    question = pad(question, (0, 0, 0, words - question.shape[1]))
-    fed_weights = input_weights.unflatten(-1, (2, size))
+    passage, question = padded(passage), padded(pad(question, (0, 0, 0, words - question.shape[1])))
     if layer.gate:
         inputs = biases.to(passage.dtype).expand(*passage.shape[:2], -1, -1, -1)
-        word_openings = _mapped(layer.gate.from_word, passage).unflatten(-1, (2, size))
         gate_weights = _matrix(layer.gate.from_attended).unflatten(1, (2, size))
-        gate = [padded(passage), padded(word_openings), padded(gate_weights, axes=2)]
+        gate = [passage, _mapped(layer.gate.from_word, passage, 2), padded(gate_weights, axes=2)]
     else:
         inputs = linear(passage, fed_weights[..., 0, :].flatten(0, 2), biases.flatten())
         inputs, fed_weights, gate = inputs.unflatten(2, biases.shape), fed_weights[..., 1:, :], []
     tensors = [
         inputs.contiguous(),
         padded(cells.four_gates(_matrix(cell.from_state), cell.hidden, from_state=True)),
-        padded(fed_weights).flatten(-2),
-        padded(_mapped(scorer.passage_query, passage)),
+        fed_weights.flatten(-2),
+        _mapped(scorer.passage_query, passage, 1).flatten(3),
         padded(_matrix(scorer.state_query), axes=2),
-        padded(_mapped(scorer.question_keys, question).transpose(1, 2)),
-        padded(question),
+        _mapped(scorer.question_keys, question, 1).flatten(3).transpose(1, 2).contiguous(),
+        question,
         *gate,
     ]
     outputs: Tensor = _AttentionRecurrence.apply(  # type: ignore[no-untyped-call]
@@ -77,19 +76,20 @@ def _bias(layer: DirectionalLinear) -> Tensor:
     return layer.get_parameter("bias")[:, 0]
 
 
-def _mapped(layer: DirectionalLinear, sequence: Tensor) -> Tensor:
-    """[batch, length, inputs] to [batch, length, 2, outputs]."""
-    bias = None if layer.bias is None else layer.bias.flatten()
-    return torch.unflatten(linear(sequence, _matrix(layer).flatten(0, 1), bias), -1, (2, -1))
+def _mapped(layer: DirectionalLinear, sequence: Tensor, parts: int) -> Tensor:
+    """[batch, length, padded inputs] to [batch, length, 2, parts, padded outputs of a part]."""
+    weights = padded(_matrix(layer).unflatten(1, (parts, -1)), axes=2)
+    bias = None if layer.bias is None else padded(layer.bias.view(2, parts, -1)).flatten()
+    return torch.unflatten(linear(sequence, weights.flatten(0, 2), bias), -1, weights.shape[:3])
 
 
 def _gated(gate: InputGate | None, passage: Tensor, attended: Tensor) -> Tensor:
-    """[2, batch, length, 2 * size]"""
-    joined = torch.cat([passage, attended], dim=-1).expand(2, -1, -1, -1)
+    """[batch, length, 2 directions, 2 halves, size]"""
+    joined = torch.stack([passage, attended], dim=2)[:, :, None]
     if gate is None:
-        return joined
-    opening = _mapped(gate.from_word, passage) + _mapped(gate.from_attended, attended)
-    return joined * opening.sigmoid().movedim(2, 0)
+        return joined.expand(-1, -1, 2, -1, -1)
+    opening = _mapped(gate.from_word, passage, 2) + _mapped(gate.from_attended, attended, 2)
+    return joined * opening.sigmoid()
 
 
 class _AttentionRecurrence(torch.autograd.Function):
@@ -113,8 +113,10 @@ class _AttentionRecurrence(torch.autograd.Function):
             fed, openings = torch.zeros_like(word_openings), torch.empty_like(word_openings)
             gate_buffers = [passage, word_openings, gate_weights.mT.contiguous(), openings]
             kept = [passage, gate_weights, openings]
-        features = min(UNITS.value, max(1, SLICE_CELLS // words))
-        context.sizes = (lengths, *rows[:2], is_lstm, bool(gate), hidden, size, words, features)
+        slices = (
+            min(triton.next_power_of_2(x), max(1, SLICE_CELLS // words)) for x in (hidden, size)
+        )
+        context.sizes = (lengths, *rows[:2], is_lstm, bool(gate), hidden, size, words, *slices)
         attention = keys, score, question, queries, weights
         forward_kernel[programs(inputs)](
             (inputs, state_weights.mT.contiguous(), outputs, memory, gates),

@@ -1,6 +1,6 @@
 """The kernels of the attention RNN: at each token attend, gate if it is R-Net's, and update.
 
-Questions are padded to `WORDS`, a power of 2, and attention takes `SLICE` features at a time.
+Questions are padded to `WORDS`, a power of 2, and attention takes a slice of the features at a time.
 `attention_rnn.py` lays out the buffers.
 """
 
@@ -16,8 +16,10 @@ from qaviz.models.kernels.tiles import (
     own_texts,
     part,
     place,
+    sigmoid,
     store,
     store_parts,
+    zeros,
 )
 from qaviz.models.kernels.wide_steps import step_backward, step_forward
 
@@ -36,25 +38,24 @@ def forward_kernel(
     HIDDEN: tl.constexpr,
     SIZE: tl.constexpr,
     WORDS: tl.constexpr,
-    SLICE: tl.constexpr,
+    HIDDEN_SLICE: tl.constexpr,
+    SIZE_SLICE: tl.constexpr,
 ) -> None:
     word_queries, query_weights, keys, score, question, queries, weights, attended = attention
     texts, asked = own_texts(lengths[0], batch), own_texts(lengths[1], batch)
     key_rows = asked[0] * 2 + tl.program_id(1), asked[1]
-    steps = tl.max(texts[1])
-    step = steps * 0
-    while step < steps:
+    for step in range(tl.max(texts[1])):
         now, before = place(texts, step, length), place(texts, step - 1, length)
         for first in range(0, HIDDEN, UNITS):
             units = first + tl.arange(0, UNITS)
-            query = (load(word_queries, now, units, HIDDEN),)
-            query = add_mapped(query, cell[2], before, query_weights, units, HIDDEN, HIDDEN)
-            store(queries, now, units, HIDDEN, query[0])
+            given = load(word_queries, now, units, HIDDEN)
+            query = add_mapped(zeros(1), cell[2], before, query_weights, units, HIDDEN, HIDDEN)
+            store(queries, now, units, HIDDEN, query[0] + given)
         tl.debug_barrier()
 
         scores = tl.zeros((TEXTS, WORDS), tl.float32)
-        for first in range(0, HIDDEN, SLICE):
-            units = first + tl.arange(0, SLICE)
+        for first in range(0, HIDDEN, HIDDEN_SLICE):
+            units = first + tl.arange(0, HIDDEN_SLICE)
             activations = _activations(queries, keys, now, key_rows, units, HIDDEN, WORDS)
             scores += tl.sum(activations * tl.load(score + units, units < HIDDEN, 0), 2)
         words = tl.arange(0, WORDS)[None, :]
@@ -62,8 +63,8 @@ def forward_kernel(
         shares = tl.exp(scores - tl.max(scores, 1)[:, None])
         shares = shares / tl.sum(shares, 1)[:, None]
         tl.store(weights + now[0][:, None] * WORDS + words, shares, now[1][:, None])
-        for first in range(0, SIZE, SLICE):
-            units = first + tl.arange(0, SLICE)
+        for first in range(0, SIZE, SIZE_SLICE):
+            units = first + tl.arange(0, SIZE_SLICE)
             read = tl.sum(shares[:, :, None] * _words(question, asked, units, SIZE, WORDS), 1)
             store(attended, now, units, SIZE, tl.trans(read))
         tl.debug_barrier()
@@ -71,7 +72,6 @@ def forward_kernel(
         if IS_GATED:
             _gate_forward(gate, attended, side[0], now, SIZE)
         step_forward(cell, side, now, before, IS_LSTM, HIDDEN, SIZE * (1 + IS_GATED))
-        step += 1
 
 
 @triton.jit(do_not_specialize=["batch", "length"])
@@ -88,13 +88,15 @@ def backward_kernel(
     HIDDEN: tl.constexpr,
     SIZE: tl.constexpr,
     WORDS: tl.constexpr,
-    SLICE: tl.constexpr,
+    HIDDEN_SLICE: tl.constexpr,
+    SIZE_SLICE: tl.constexpr,
 ) -> None:
     fed_weights, keys, score, question, queries, weights, for_attended, for_scores = attention
     texts, asked = own_texts(lengths[0], batch), own_texts(lengths[1], batch)
     key_rows = asked[0] * 2 + tl.program_id(1), asked[1]
-    step = tl.max(texts[1]) - 1
-    while step >= 0:
+    steps = tl.max(texts[1])
+    for done in range(steps):
+        step = steps - 1 - done
         now, before = place(texts, step, length), place(texts, step - 1, length)
         after = place(texts, step + 1, length)
         step_backward(cell, side, now, before, after, IS_LSTM, HIDDEN, HIDDEN)
@@ -103,34 +105,34 @@ def backward_kernel(
         else:
             for first in range(0, SIZE, UNITS):
                 units = first + tl.arange(0, UNITS)
-                total = (tl.zeros((UNITS, TEXTS), tl.float32),)
-                total = add_mapped(total, cell[4], now, fed_weights, units, 4 * HIDDEN, SIZE)
+                total = add_mapped(zeros(1), cell[4], now, fed_weights, units, 4 * HIDDEN, SIZE)
                 store(for_attended, now, units, SIZE, total[0])
         tl.debug_barrier()
 
         for_shares = tl.zeros((TEXTS, WORDS), tl.float32)
-        for first in range(0, SIZE, SLICE):
-            units = first + tl.arange(0, SLICE)
-            for_read = _slice(for_attended, now, units, SIZE)
+        for first in range(0, SIZE, SIZE_SLICE):
+            units = first + tl.arange(0, SIZE_SLICE)
+            for_read = _slice(for_attended, now, units, SIZE, WORDS)
             for_shares += tl.sum(for_read * _words(question, asked, units, SIZE, WORDS), 2)
         cells = now[0][:, None] * WORDS + tl.arange(0, WORDS)[None, :]
         shares = tl.load(weights + cells, now[1][:, None], 0)
         gradient = shares * (for_shares - tl.sum(shares * for_shares, 1)[:, None])
         tl.store(for_scores + cells, gradient, now[1][:, None])
-        for first in range(0, HIDDEN, SLICE):
-            units = first + tl.arange(0, SLICE)
+        for first in range(0, HIDDEN, HIDDEN_SLICE):
+            units = first + tl.arange(0, HIDDEN_SLICE)
             activations = _activations(queries, keys, now, key_rows, units, HIDDEN, WORDS)
             slopes = tl.sum(gradient[:, :, None] * activations * (1 - activations), 1)
             slopes *= tl.load(score + units, units < HIDDEN, 0)
             store(side[0], now, units, HIDDEN, tl.trans(slopes))
         tl.debug_barrier()
-        step -= 1
 
 
 @triton.jit
-def _slice(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
-    """[texts, 1, units]"""
-    offsets = at[0][:, None, None] * WIDTH + units[None, None, :]
+def _slice(
+    buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr, WORDS: tl.constexpr
+) -> tl.tensor:
+    """[texts, question words, units]. Read again for each word, it needs no rearranging."""
+    offsets = at[0][:, None, None] * WIDTH + units + tl.zeros((1, WORDS, 1), tl.int32)
     return tl.load(buffer + offsets, at[1][:, None, None] & (units < WIDTH), 0).to(tl.float32)
 
 
@@ -156,7 +158,7 @@ def _activations(
     WORDS: tl.constexpr,
 ) -> tl.tensor:
     key = _words(keys, key_rows, units, HIDDEN, WORDS)
-    return tl.sigmoid(_slice(queries, now, units, HIDDEN) + key)
+    return sigmoid(_slice(queries, now, units, HIDDEN, WORDS) + key)
 
 
 @triton.jit
@@ -175,9 +177,9 @@ def _gate_forward(
     for first in range(0, SIZE, UNITS):
         units = first + tl.arange(0, UNITS)
         joined = _joined(passage, attended, now, units, SIZE)
-        sums = load_parts(word_openings, now, units, 2, SIZE)
-        sums = add_mapped(sums, attended, now, gate_weights, units, SIZE, SIZE)
-        opened = tl.sigmoid(sums[0]), tl.sigmoid(sums[1])
+        given = load_parts(word_openings, now, units, 2, SIZE)
+        sums = add_mapped(zeros(2), attended, now, gate_weights, units, SIZE, SIZE)
+        opened = sigmoid(sums[0] + given[0]), sigmoid(sums[1] + given[1])
         store_parts(openings, now, units, SIZE, opened)
         store_parts(fed, now, units, SIZE, (opened[0] * joined[0], opened[1] * joined[1]))
     tl.debug_barrier()
@@ -194,19 +196,24 @@ def _gate_backward(
     SIZE: tl.constexpr,
 ) -> None:
     passage, attended, gate_weights, openings, for_openings, for_joined = gate
-    zeros = tl.zeros((UNITS, TEXTS), tl.float32)
     for first in range(0, SIZE, UNITS):
         units = first + tl.arange(0, UNITS)
         joined = _joined(passage, attended, now, units, SIZE)
         opened = load_parts(openings, now, units, 2, SIZE)
-        for_fed = add_mapped((zeros, zeros), for_inputs, now, fed_weights, units, 4 * HIDDEN, SIZE)
+        for_fed = add_mapped(zeros(2), for_inputs, now, fed_weights, units, 4 * HIDDEN, SIZE)
         for half in tl.static_range(2):
             at, passed = part(now, half, 2), opened[half] * for_fed[half]
             store(for_joined, at, units, SIZE, passed)
-            store(for_openings, at, units, SIZE, passed * joined[half] * (1 - opened[half]))
+            store(
+                for_openings,
+                at,
+                units,
+                SIZE,
+                passed * joined[half] * (1 - opened[half].to(tl.float32)),
+            )
     tl.debug_barrier()
     for first in range(0, SIZE, UNITS):
         units = first + tl.arange(0, UNITS)
-        total = (load(for_joined, part(now, 1, 2), units, SIZE),)
-        total = add_mapped(total, for_openings, now, gate_weights, units, 2 * SIZE, SIZE)
-        store(for_attended, now, units, SIZE, total[0])
+        given = load(for_joined, part(now, 1, 2), units, SIZE)
+        total = add_mapped(zeros(1), for_openings, now, gate_weights, units, 2 * SIZE, SIZE)
+        store(for_attended, now, units, SIZE, total[0] + given)

@@ -11,7 +11,7 @@ import triton.language as tl
 from torch import Tensor
 from torch.nn.functional import pad
 
-from qaviz.models.kernels.tiles import padded, tanh
+from qaviz.models.kernels.tiles import padded, sigmoid, tanh
 
 
 def four_gates(weights: Tensor, hidden: int, *, from_state: bool) -> Tensor:
@@ -45,9 +45,9 @@ def weight_gradient(of_outputs: Tensor, inputs: Tensor) -> Tensor:
 @triton.jit
 def update(sums: tl.tensor, old: tl.tensor, IS_LSTM: tl.constexpr) -> tl.tensor:
     """From each gate's sum and the old memory: the gates, the memory and the output."""
-    opening, keep = tl.sigmoid(sums[0]), tl.sigmoid(sums[1])
+    opening, keep = sigmoid(sums[0]), sigmoid(sums[1])
     if IS_LSTM:
-        new, last = tanh(sums[2]), tl.sigmoid(sums[3])
+        new, last = tanh(sums[2]), sigmoid(sums[3])
         memory = keep * old + opening * new
         output = last * tanh(memory)
     else:
@@ -66,7 +66,8 @@ def update_backward(
     IS_LSTM: tl.constexpr,
 ) -> tl.tensor:
     """The gradients of each gate's sum, and of the old memory."""
-    opening, keep, new, last = gates
+    opening, keep = gates[0].to(tl.float32), gates[1].to(tl.float32)
+    new, last = gates[2].to(tl.float32), gates[3].to(tl.float32)
     if IS_LSTM:
         squashed = tanh(keep * old + opening * new)
         for_memory += for_output * last * (1 - squashed * squashed)

@@ -26,6 +26,8 @@ def run_rnn(layers: Sequence[nn.LSTM | nn.GRU], sequence: Tensor, mask: Tensor) 
     stacked = [torch.stack(list(each)) for each in zip(*directions, strict=True)]
     input_weights = cells.four_gates(stacked[0], hidden, from_state=False)
     biases = cells.gate_biases(stacked[2], stacked[3], hidden)
+    if sequence.shape[-1] % 8:  # The fastest matrix products want rows of whole 16 bytes.
+        sequence, input_weights = padded(sequence), padded(input_weights)
     inputs = linear(sequence, input_weights.flatten(0, 2), biases.flatten())
     return recur(inputs.unflatten(2, biases.shape), stacked[1], mask)
 

@@ -9,6 +9,7 @@ import triton.language as tl
 
 from qaviz.models.kernels.cells import update, update_backward
 from qaviz.models.kernels.tiles import (
+    STAGES,
     TEXTS,
     add_products,
     load,
@@ -16,12 +17,11 @@ from qaviz.models.kernels.tiles import (
     load_weights,
     own_texts,
     place,
+    plus,
     store,
     store_parts,
 )
 from qaviz.models.kernels.wide_steps import step_backward, step_forward
-
-STEPS_AHEAD = tl.constexpr(3)  # Later steps' inputs are fetched while this one is computed.
 
 
 @triton.jit(do_not_specialize=["batch", "length"])
@@ -41,17 +41,17 @@ def forward_kernel(
         weights = load_weights(state_weights, units, units, 4, HIDDEN, HIDDEN)
         remembered = tl.zeros((HELD, TEXTS), tl.float32)
         state = remembered.to(weights[0].dtype)
-        for step in tl.range(tl.max(texts[1]), num_stages=STEPS_AHEAD):
+        for step in tl.range(tl.max(texts[1]), num_stages=STAGES):
             now = place(texts, step, length)
-            sums = add_products(load_parts(inputs, now, units, 4, HIDDEN), weights, state)
+            sums = plus((tl.zeros_like(remembered),) * 4, load_parts(inputs, now, units, 4, HIDDEN))
+            sums = add_products(sums, weights, state)
             opened, remembered, output = update(sums, remembered, IS_LSTM)
             state = output.to(state.dtype)
             store(outputs, now, units, HIDDEN, state)
             store(memory, now, units, HIDDEN, remembered)
             store_parts(gates, now, units, HIDDEN, opened)
     else:
-        # In one stage: a step must not read ahead what the step before it has yet to write.
-        for step in tl.range(tl.max(texts[1]), num_stages=1):
+        for step in range(tl.max(texts[1])):
             now, before = place(texts, step, length), place(texts, step - 1, length)
             step_forward(buffers, buffers, now, before, IS_LSTM, HIDDEN, 0)
 
@@ -74,7 +74,7 @@ def backward_kernel(
         weights = load_weights(state_weights, units, units, 4, HIDDEN, HIDDEN)
         for_state = tl.zeros((HELD, TEXTS), tl.float32)
         for_memory = tl.zeros((HELD, TEXTS), tl.float32)
-        for done in tl.range(steps, num_stages=STEPS_AHEAD):
+        for done in tl.range(steps, num_stages=STAGES):
             now = place(texts, steps - 1 - done, length)
             old = load(memory, place(texts, steps - 2 - done, length), units, HIDDEN)
             for_output = for_state + load(for_outputs, now, units, HIDDEN)
@@ -86,7 +86,7 @@ def backward_kernel(
                 lowered = for_sums[gate].to(weights[gate].dtype)
                 for_state = tl.dot(weights[gate], lowered, for_state, input_precision="ieee")
     else:
-        for done in tl.range(steps, num_stages=1):
+        for done in range(steps):
             step = steps - 1 - done
             now, before = place(texts, step, length), place(texts, step - 1, length)
             after = place(texts, step + 1, length)

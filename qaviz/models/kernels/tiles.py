@@ -8,22 +8,27 @@ A *tile* is [units, texts]: tensor cores take fewer columns than rows, and with 
 program, more of the GPU is at work.
 """
 
+import math
+
 import triton
 import triton.language as tl
 from torch import Tensor
 from torch.nn.functional import pad
 
-TEXTS = tl.constexpr(8)
+TEXTS = tl.constexpr(4)
 UNITS = tl.constexpr(128)
+LOG2_E = tl.constexpr(math.log2(math.e))
 WIDTH_STEP = tl.constexpr(32)  # every width is padded to a multiple of this
 FETCH_BYTES = tl.constexpr(32 * 1024)  # of weights at a time: two fit a desktop card
-LAUNCH = {"num_warps": 8, "num_stages": 3}
+STAGES = tl.constexpr(3)  # of a loop that fetches for later rounds while it computes
+LAUNCH = {"num_warps": 8, "num_stages": 1}
 
 
 def padded(tensor: Tensor, axes: int = 1) -> Tensor:
     """Zeros widen the last `axes`. A unit with zero weights stays zero, and changes nothing."""
     extra = [-tensor.shape[-axis] % WIDTH_STEP.value for axis in range(1, axes + 1)]
-    return pad(tensor, [side for count in extra for side in (0, count)]).contiguous()
+    sides = [side for count in extra for side in (0, count)]
+    return (pad(tensor, sides) if any(sides) else tensor).contiguous()
 
 
 def programs(buffer: Tensor) -> tuple[int, int]:
@@ -54,11 +59,6 @@ def part(at: tl.tensor, index: tl.constexpr, PARTS: tl.constexpr) -> tl.tensor:
 
 @triton.jit
 def load(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
-    return _stored(buffer, at, units, WIDTH).to(tl.float32)
-
-
-@triton.jit
-def _stored(buffer: tl.tensor, at: tl.tensor, units: tl.tensor, WIDTH: tl.constexpr) -> tl.tensor:
     inside = at[1][None, :] & (units[:, None] < WIDTH)
     return tl.load(buffer + at[0][None, :] * WIDTH + units[:, None], inside, 0)
 
@@ -129,13 +129,41 @@ def add_mapped(
     """Each total plus buffer[at] through its matrix. The weights are fetched as they are used."""
     BITS: tl.constexpr = matrices.dtype.element_ty.primitive_bitwidth
     DEPTH: tl.constexpr = 8 * FETCH_BYTES // (BITS * UNITS * len(totals))
-    for start in range(0, INPUTS, DEPTH):
+    # Triton fetches the weights ahead, but finds a tile too small to bother with.
+    coming = load(buffer, at, tl.arange(0, DEPTH), INPUTS)
+    for start in tl.range(0, INPUTS, DEPTH, num_stages=STAGES):
         inner = start + tl.arange(0, DEPTH)
+        tile, coming = coming, load(buffer, at, inner + DEPTH, INPUTS)
         blocks = load_weights(matrices, units, inner, len(totals), INPUTS, OUTPUTS)
-        totals = add_products(totals, blocks, _stored(buffer, at, inner, INPUTS))
+        totals = add_products(totals, blocks, tile)
     return totals
 
 
 @triton.jit
+def zeros(PARTS: tl.constexpr) -> tl.tensor:
+    return (tl.zeros((UNITS, TEXTS), tl.float32),) * PARTS
+
+
+@triton.jit
+def plus(totals: tl.tensor, tiles: tl.tensor) -> tl.tensor:
+    sums: tl.tensor = ()
+    for index in tl.static_range(len(totals)):
+        sums += (totals[index] + tiles[index],)
+    return sums
+
+
+@triton.jit
+def sigmoid(tile: tl.tensor) -> tl.tensor:
+    return inverse(1 + tl.exp2(tile * -LOG2_E))
+
+
+@triton.jit
 def tanh(tile: tl.tensor) -> tl.tensor:
-    return 2 * tl.sigmoid(2 * tile) - 1
+    return 2 * inverse(1 + tl.exp2(tile * (-2 * LOG2_E))) - 1
+
+
+@triton.jit
+def inverse(positive: tl.tensor) -> tl.tensor:
+    """Two instructions, where a division takes several more to guard its range."""
+    root = tl.rsqrt(positive)
+    return root * root

@@ -11,7 +11,16 @@ import triton
 import triton.language as tl
 
 from qaviz.models.kernels.cells import update, update_backward
-from qaviz.models.kernels.tiles import UNITS, add_mapped, load, load_parts, store, store_parts
+from qaviz.models.kernels.tiles import (
+    UNITS,
+    add_mapped,
+    load,
+    load_parts,
+    plus,
+    store,
+    store_parts,
+    zeros,
+)
 
 
 @triton.jit
@@ -27,11 +36,11 @@ def step_forward(
     inputs, state_weights, outputs, memory, gates = buffers
     for first in range(0, HIDDEN, UNITS):
         units = first + tl.arange(0, UNITS)
-        sums, old = load_parts(inputs, now, units, 4, HIDDEN), load(memory, before, units, HIDDEN)
-        sums = add_mapped(sums, outputs, before, state_weights, units, HIDDEN, HIDDEN)
+        given, old = load_parts(inputs, now, units, 4, HIDDEN), load(memory, before, units, HIDDEN)
+        sums = add_mapped(zeros(4), outputs, before, state_weights, units, HIDDEN, HIDDEN)
         if SIDE > 0:
             sums = add_mapped(sums, side[0], now, side[1], units, SIDE, HIDDEN)
-        opened, remembered, output = update(sums, old, IS_LSTM)
+        opened, remembered, output = update(plus(sums, given), old, IS_LSTM)
         store(outputs, now, units, HIDDEN, output)
         store(memory, now, units, HIDDEN, remembered)
         store_parts(gates, now, units, HIDDEN, opened)
@@ -55,11 +64,11 @@ def step_backward(
         units = first + tl.arange(0, UNITS)
         opened, old = load_parts(gates, now, units, 4, HIDDEN), load(memory, before, units, HIDDEN)
         for_memory = load(for_kept, after, units, HIDDEN)
-        total = (load(for_outputs, now, units, HIDDEN),)
-        total = add_mapped(total, for_inputs, after, state_weights, units, 4 * HIDDEN, HIDDEN)
+        given = load(for_outputs, now, units, HIDDEN)
+        total = add_mapped(zeros(1), for_inputs, after, state_weights, units, 4 * HIDDEN, HIDDEN)
         if SIDE > 0:
             total = add_mapped(total, side[0], after, side[1], units, SIDE, HIDDEN)
-        for_sums, for_old = update_backward(total[0], for_memory, opened, old, IS_LSTM)
+        for_sums, for_old = update_backward(total[0] + given, for_memory, opened, old, IS_LSTM)
         store_parts(for_inputs, now, units, HIDDEN, for_sums)
         store(for_kept, now, units, HIDDEN, for_old)
     tl.debug_barrier()
