@@ -3,16 +3,18 @@
     python -m benchmarks.training PREPARED_FOLDER [RECIPE ...]
 
 Passages are whole up to 400 tokens, in batches of 256. The default path is timed over a whole
-epoch, after two that compile its kernels and record its graphs. The plain layers are timed over
+epoch, once its kernels are compiled and its graphs recorded. The plain layers are timed over
 the first `--plain-steps` of the same, shuffled epoch.
 """
 
 import argparse
+import gc
 import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -26,8 +28,6 @@ from qaviz.training.recipe import Recipe, load_recipe
 from qaviz.training.schedule import Lesson, lessons
 from qaviz.training.team import Team
 
-COUNTED_BATCHES = 8
-
 
 def examples_a_second(learner: Learner, warm_up: list[Lesson], timed: list[Lesson]) -> float:
     list(learner.learn(warm_up))
@@ -36,17 +36,29 @@ def examples_a_second(learner: Learner, warm_up: list[Lesson], timed: list[Lesso
     return sum(len(lesson.questions) for lesson in timed) / (time.perf_counter() - started)
 
 
-def flops_an_example(recipe: Recipe, data: Prepared, some: list[Lesson]) -> float:
-    """Of the matrix products, forward and backward. Fused RNNs would hide theirs."""
-    model = build_model(recipe.architecture, data.vectors.size, recipe.hidden)
-    batcher = Batcher(data.train.corpus, data.vectors)
-    with (
+def one_of_each_shape(data: Prepared, epoch: list[Lesson]) -> list[Lesson]:
+    batcher = Batcher(data.train.corpus, data.vectors, few_shapes=True)
+    batches = (batcher.batch(lesson.questions, lesson.windows).tensors() for lesson in epoch)
+    shapes = (tuple(tensor.shape for tensor in batch) for batch in batches)
+    return list(dict(zip(shapes, epoch, strict=True)).values())
+
+
+def flops_an_example(
+    recipe: Recipe, data: Prepared, epoch: list[Lesson], device: torch.device
+) -> float:
+    """Of the matrix products, forward and backward, in the batch nearest the mean length."""
+    lengths = np.array([np.diff(lesson.windows).mean() for lesson in epoch])
+    lesson = epoch[int(np.abs(lengths - lengths.mean()).argmin())]
+    model = build_model(recipe.architecture, data.vectors.size, recipe.hidden).to(device)
+    batch = Batcher(data.train.corpus, data.vectors, device).batch(lesson.questions, lesson.windows)
+    with (  # Fused RNNs would hide their products.
+        kernels.forced(False),
         torch.backends.mkldnn.flags(False, allow_tf32=None),
+        torch.backends.cudnn.flags(False),
         FlopCounterMode(display=False) as counter,
     ):
-        for lesson in some:
-            model(batcher.batch(lesson.questions, lesson.windows)).sum().backward()
-    return float(counter.get_total_flops()) / sum(len(lesson.questions) for lesson in some)
+        model(batch).sum().backward()
+    return float(counter.get_total_flops()) / len(lesson.questions)
 
 
 def peak_flops(device: torch.device) -> float:
@@ -65,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prepared", type=Path)
     parser.add_argument("recipes", nargs="*", default=["bidaf", "rnet", "match-lstm", "hybrid"])
-    parser.add_argument("--plain-steps", type=int, default=40)
+    parser.add_argument("--plain-steps", type=int, default=20)
     parser.add_argument("--steps", type=int, help="Time the default path over fewer than an epoch.")
     options = parser.parse_args()
     data, team = Prepared.load(options.prepared), Team(choose_device("auto"))
@@ -80,11 +92,13 @@ def main() -> None:
             some = epoch[: options.plain_steps]
             plain = examples_a_second(Learner(recipe, data, team), some[:3], some)
         if on_gpu:
+            gc.collect()  # The last learner and its graphs refer to each other.
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
-        default = examples_a_second(Learner(recipe, data, team), epoch * 2, epoch)
+        warm_up = one_of_each_shape(data, epoch) * 2
+        default = examples_a_second(Learner(recipe, data, team), warm_up, epoch)
         memory = f"{torch.cuda.max_memory_reserved() / 1e9:.1f}" if on_gpu else ""
-        share = default * flops_an_example(recipe, data, epoch[:COUNTED_BATCHES]) / limit
+        share = default * flops_an_example(recipe, data, epoch, team.device) / limit
         figures = f"{plain:,.0f} | {default:,.0f} | {default / plain:.1f}x | {share:.1%} | {memory}"
         print(f"| `{name}` | {figures} |", flush=True)
 

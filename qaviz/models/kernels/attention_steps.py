@@ -1,6 +1,6 @@
 """The kernels of the attention RNN: at each token attend, gate if it is R-Net's, and update.
 
-Questions are padded to `WORDS`, a power of 2, and attention takes a slice of the features at a time.
+Questions are padded to `WORDS`, a power of 2. Attention takes a slice of the features at a time.
 `attention_rnn.py` lays out the buffers.
 """
 
