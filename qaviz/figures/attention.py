@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from qaviz.data.arrays import Array
 from qaviz.figures import palette
 from qaviz.figures.grids import Grid, peak_of
+from qaviz.figures.layout import literal
 from qaviz.figures.panels import Panels
 from qaviz.figures.token_axes import axis_layout, outlines, tick_labels
 
@@ -16,6 +18,7 @@ SIDE_BY_SIDE_TOKENS = 60
 ROW_PIXELS = 20
 BAR_PIXELS = 170
 MAX_PANEL_PIXELS = 760
+NAMED_PEAKS = 8
 
 
 def heatmaps(shown: Sequence[Grid], *, is_change: bool = False) -> go.Figure:
@@ -25,7 +28,7 @@ def heatmaps(shown: Sequence[Grid], *, is_change: bool = False) -> go.Figure:
     hover = (
         f"<b>%{{{attending}}}</b> attends to <b>%{{{attended}}}</b><br>{title.lower()} %{{z:.3f}}"
     )
-    height = int(np.clip(ROW_PIXELS * len(first.y.labels), 180, MAX_PANEL_PIXELS))
+    height = int(np.clip(ROW_PIXELS * len(first.y.labels), 160, MAX_PANEL_PIXELS))
     panels = _panels(shown, height)
     for panel, grid in enumerate(shown):
         trace = {
@@ -59,13 +62,18 @@ def token_bars(shown: Sequence[Grid], value_title: str) -> go.Figure:
     panels = _panels(shown, BAR_PIXELS)
     for panel, grid in enumerate(shown):
         series = list(zip(grid.y.labels, grid.values, strict=True))[: 1 if grid.x_attends else None]
+        names = _peak_names(grid.x.labels, grid.values[: len(series)])
         traces: list[dict[str, Any]] = [
             {
                 "type": "bar",
                 "name": label,
                 "x": tick_labels(grid.x.labels),
                 "y": values,
-                "marker": {"color": (palette.SERIES[0], palette.EVIDENCE)[index % 2]},
+                "text": names[index],
+                "textposition": "outside",
+                "constraintext": "none",
+                "cliponaxis": False,
+                "marker": {"color": palette.BARS[index % 2]},
                 "legendgroup": label,
                 "showlegend": panel == 0 and len(series) > 1,
                 "hovertemplate": "<b>%{x}</b> %{y:.3f}",
@@ -73,9 +81,23 @@ def token_bars(shown: Sequence[Grid], value_title: str) -> go.Figure:
             for index, (label, values) in enumerate(series)
         ]
         y_layout = {"title": {"text": value_title}, "automargin": True, "rangemode": "tozero"}
-        boxes = outlines(grid.x, panels.axis("x", panel))
+        boxes = outlines(grid.x, panels.axis("x", panel), "below")
         panels.add(panel, traces, axis_layout(grid.x.title), y_layout, boxes)
     return panels.figure(bargap=0.15)
+
+
+def _peak_names(words: Sequence[str], values: Array) -> list[list[str]]:
+    """A crowded axis skips words, so the tallest bars carry their own, unless these would touch."""
+    names, sizes = [[""] * len(words) for _ in values], np.nan_to_num(abs(values))
+    if len(words) <= SIDE_BY_SIDE_TOKENS:
+        return names
+    tallest, named = sizes.max(axis=0), [0]  # The axis always has the first word.
+    for place in np.argsort(-tallest)[:NAMED_PEAKS]:
+        is_clear = all(abs(place - other) > len(words) / 25 for other in named)
+        if is_clear and tallest[place] > tallest.max() / 5:
+            names[sizes[:, place].argmax()][place] = literal(words[place])
+            named.append(place)
+    return names
 
 
 def _panels(shown: Sequence[Grid], height: int) -> Panels:

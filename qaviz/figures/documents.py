@@ -7,7 +7,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from qaviz.analysis.comparison import PARTS, points_lost
-from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, errors_of, failures_in_run
 from qaviz.analysis.summary import summary_tables
 from qaviz.data.examples import Example
@@ -15,7 +14,7 @@ from qaviz.data.sentences import sentences_around
 from qaviz.figures import cards, markup, palette
 from qaviz.figures.estimates import score_intervals
 from qaviz.figures.grids import Grid, grids, peak_of
-from qaviz.figures.results import category_label, points_lost_bars
+from qaviz.figures.results import category_label, category_meaning, points_lost_bars
 from qaviz.figures.tables import TITLES, readable
 from qaviz.readers.answer import Answer
 
@@ -84,7 +83,7 @@ def report_html(
                 )
             )
             summary = f"<summary>{escape(category_label(category))}: {count:,}</summary>"
-            about = markup.block("qa-note", CATEGORIES.get(category, "Your own category."))
+            about = markup.block("qa-note", category_meaning(category))
             parts.append(f"<details>{summary}{about}{failures}</details>" * bool(count))
     return "\n".join(parts)
 

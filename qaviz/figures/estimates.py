@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 
 from qaviz.analysis.comparison import METRICS
 from qaviz.figures import palette
-from qaviz.figures.results import LEGEND_ON_TOP, MARGIN
-from qaviz.figures.token_axes import literal
+from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
 
 CURVES = {"f1": "F1", "exact": "EM", "HasAns_f1": "Answerable F1", "NoAns_f1": "Unanswerable F1"}
+_DASHES = {"HasAns_f1": "dash", "NoAns_f1": "dot"}
 
 
 def intervals(
@@ -32,11 +32,7 @@ def intervals(
             orientation="h",
             offsetgroup=str(index),
             mode="markers",
-            marker={
-                "color": palette.series_colour(index),
-                "symbol": palette.series_symbol(index),
-                "size": 10,
-            },
+            marker=palette.series_marker(index, 10),
             showlegend=bool(series),
             hovertemplate=(
                 f"%{{y}}: %{{x:.{digits}f}} (%{{customdata[0]:.{digits}f}} to "
@@ -90,7 +86,7 @@ def threshold_lines(curve: pd.DataFrame, chosen: float) -> go.Figure:
             name=name,
             x=curve["threshold"],
             y=curve[key],
-            line={"color": palette.series_colour(index), "dash": "dot" if "_" in key else "solid"},
+            line={"color": palette.series_colour(index), "dash": _DASHES.get(key, "solid")},
             hovertemplate="%{y:.2f}",
         )
         for index, (key, name) in enumerate(CURVES.items())
@@ -101,7 +97,7 @@ def threshold_lines(curve: pd.DataFrame, chosen: float) -> go.Figure:
         "xaxis": {"title": "Abstain above this no-answer probability"},
         "yaxis": {"title": "Score"},
     }
-    layout = {"height": 380, "margin": MARGIN, "legend": LEGEND_ON_TOP, "hovermode": "x unified"}
+    layout = {"height": 340, "margin": MARGIN, "legend": LEGEND_ON_TOP, "hovermode": "x unified"}
     return go.Figure(
         lines, layout | axes | {"shapes": [rule | {"line": {"color": palette.NEUTRAL}}]}
     )
@@ -115,18 +111,14 @@ def calibration_lines(tables: Mapping[str, pd.DataFrame]) -> go.Figure:
             y=table["observed"],
             customdata=table["questions"],
             mode="lines+markers",
-            marker={
-                "color": palette.series_colour(index),
-                "symbol": palette.series_symbol(index),
-                "size": 8,
-            },
+            marker=palette.series_marker(index, 8),
             hovertemplate="said %{x:.0%}, happened %{y:.0%} (%{customdata:,} questions)",
         )
         for index, (name, table) in enumerate(tables.items())
     ]
     diagonal = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1}
     unit = {"range": [-0.02, 1.02], "tickformat": ".0%"}
-    layout = {"height": 380, "margin": MARGIN, "legend": LEGEND_ON_TOP, "showlegend": True}
+    layout = {"height": 340, "margin": MARGIN, "legend": LEGEND_ON_TOP, "showlegend": True}
     axes = {
         "xaxis": unit | {"title": "Stated probability"},
         "yaxis": unit | {"title": "How often it was so"},

@@ -1,10 +1,16 @@
-"""Colours that read on light and dark pages, and to colour-blind eyes (Okabe and Ito's)."""
+"""Colours that read on light and dark pages, and to colour-blind eyes. Most are Okabe and Ito's."""
+
+from typing import Any
 
 PREDICTED = "#e69f00"
 GOLD = "#009e73"
 EVIDENCE = "#cc79a7"
 NEUTRAL = "#8a8f98"
-SERIES = ("#2a85d0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", NEUTRAL)
+SERIES = ("#2a85d0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#ddcc77", "#8f3f97")
+BARS = (SERIES[0], SERIES[5])  # Neither is the colour of a box.
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "x")
+# The colour of the box around each kind of span, and whether it is dotted.
+BOXES = {"predicted": (PREDICTED, False), "gold": (GOLD, True)}
 
 
 def heat(strength: float) -> str:
@@ -19,9 +25,9 @@ def series_colour(index: int) -> str:
     return SERIES[index % len(SERIES)]
 
 
-def series_symbol(index: int) -> str:
+def series_marker(index: int, size: int) -> dict[str, Any]:
     """Series differ in more than colour, and there may be more of them than colours."""
-    return ("circle", "square", "diamond", "triangle-up", "cross")[index % 5]
+    return {"color": series_colour(index), "symbol": SYMBOLS[index % len(SYMBOLS)], "size": size}
 
 
 def series_pattern(index: int) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from qaviz.figures.token_axes import Layout, literal
+from qaviz.figures.layout import Layout, literal
 
-LABEL_PIXELS = 125  # below a panel: its rotated words and its axis title
+LABEL_PIXELS = 110  # below a panel: its rotated words and its axis title
 TITLE_PIXELS = 30
 
 

@@ -12,14 +12,13 @@ from qaviz.figures import palette
 from qaviz.figures.grids import Grid, Side, peak_of
 from qaviz.readers.answer import Answer
 
-IMAGE_FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+IMAGE_FORMATS = ("png", "svg", "pdf")
 MAX_CELLS = 400_000  # Each is a shape of its own.
 CELL_INCHES = 0.16
 MAX_INCHES = 24
 LABEL_INCHES = 1.5
 # Where they are installed, these supply the letters that Matplotlib's own font lacks.
 OTHER_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Arial Unicode MS", "Microsoft YaHei")
-_LINES = {"predicted": (palette.PREDICTED, "solid"), "gold": (palette.GOLD, "dotted")}
 _DRAWING = threading.Lock()  # Matplotlib's settings are global.
 
 
@@ -100,7 +99,8 @@ def _label(axis: Any, side: Side, box: Any, cell_inches: float, rotation: int) -
     axis.set_tick_params(length=0)
     axis.set_label_text(side.title)
     for kind, (first, last) in side.boxes.items():
-        colour, style = _LINES[kind]
+        colour, is_dotted = palette.BOXES[kind]
+        style = "dotted" if is_dotted else "solid"
         box(first - 0.5, last + 0.5, fill=False, edgecolor=colour, linestyle=style, linewidth=1.3)
 
 

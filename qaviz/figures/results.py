@@ -6,15 +6,16 @@ import plotly.graph_objects as go
 
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.figures import palette
-from qaviz.figures.token_axes import literal
-
-LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
+from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
 
 
 def category_label(category: str) -> str:
     """A user's own category stays as they wrote it."""
     return category.replace("_", " ").capitalize() if category in CATEGORIES else category
+
+
+def category_meaning(category: str) -> str:
+    return CATEGORIES.get(category, "Your own category.")
 
 
 def categories_in(counts: Mapping[str, Mapping[str, float]]) -> list[str]:
@@ -68,6 +69,7 @@ def points_lost_bars(lost: Mapping[str, Mapping[str, float]]) -> go.Figure:
             marker={
                 "color": palette.series_colour(index),
                 "pattern_shape": palette.series_pattern(index),
+                "line": {"color": "white", "width": 1},
             },
             texttemplate="%{x:.1f}",
             textposition="inside",

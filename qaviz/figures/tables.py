@@ -60,6 +60,11 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns=lambda name: HEADERS.get(name) or _header(name))
 
 
+def interval(low: float, high: float, digits: int) -> str:
+    """Of a difference. Too few paragraphs give none."""
+    return "" if pd.isna(low) else f"{low:+.{digits}f} to {high:+.{digits}f}"
+
+
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 

@@ -1,22 +1,13 @@
 """Tokens along a Plotly axis."""
 
-import html
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from qaviz.figures import palette
 from qaviz.figures.grids import Side
+from qaviz.figures.layout import Layout, literal
 
 _INVISIBLE_DIGITS = str.maketrans("01", "\u200b\u2060")
-_LINES = {"predicted": (palette.PREDICTED, "solid"), "gold": (palette.GOLD, "dot")}
-
-Layout = dict[str, Any]
-
-
-def literal(text: str) -> str:
-    """Plotly reads HTML in labels."""
-    return html.escape(text, quote=False)
 
 
 def tick_labels(words: Sequence[str]) -> list[str]:
@@ -32,7 +23,7 @@ def tick_labels(words: Sequence[str]) -> list[str]:
 
 def axis_layout(title: str, *, vertical: bool = False) -> Layout:
     """A category axis: Plotly thins its labels to fit, and brings them back on zooming in."""
-    direction = {"autorange": "reversed"} if vertical else {"tickangle": -90}
+    direction = {"autorange": "reversed"} if vertical else {"autotickangles": [0, -90]}
     return {
         "type": "category",
         "title": {"text": title, "font": {"size": 13}},
@@ -43,13 +34,14 @@ def axis_layout(title: str, *, vertical: bool = False) -> Layout:
     }
 
 
-def outlines(side: Side, along: str) -> list[Layout]:
+def outlines(side: Side, along: str, layer: str = "above") -> list[Layout]:
     """Boxes around the predicted and gold spans. `along` is a panel's axis, such as "x2"."""
     across = {"x": "y", "y": "x"}[along[0]]
     return [
         {
             "type": "rect",
-            "line": {"color": _LINES[kind][0], "width": 2, "dash": _LINES[kind][1]},
+            "layer": layer,
+            "line": {"color": colour, "width": 2, "dash": "dot" if is_dotted else "solid"},
             f"{along[0]}ref": along,
             f"{along[0]}0": first - 0.5,
             f"{along[0]}1": last + 0.5,
@@ -58,4 +50,5 @@ def outlines(side: Side, along: str) -> list[Layout]:
             f"{across}1": 1,
         }
         for kind, (first, last) in side.boxes.items()
+        for colour, is_dotted in [palette.BOXES[kind]]
     ]

@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 
 from qaviz.data.history import History
 from qaviz.figures import palette
-from qaviz.figures.results import LEGEND_ON_TOP, MARGIN
-from qaviz.figures.token_axes import literal
+from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
 
 MAX_BINS = 50
 
@@ -23,7 +22,7 @@ def curves(histories: Mapping[str, History], title: str, dashes: Mapping[str, st
             x=[epoch["step"] for epoch in history.epochs],
             y=[epoch[key] for epoch in history.epochs],
             mode="lines+markers",
-            marker={"symbol": palette.series_symbol(index)},
+            marker=palette.series_marker(index, 7),
             line={"color": palette.series_colour(index), "dash": dash},
             hovertemplate=f"step %{{x:,}}<br>{key.replace('_', ' ')} %{{y:.2f}}",
         )
