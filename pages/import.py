@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from qaviz.figures.markup import block
 from qaviz.ui import frame, jobs
+from qaviz.ui.datasets import offer_download
 from qaviz.ui.import_forms import data_form, model_form, predictions_form
 from qaviz.ui.import_list import show_imports
 
@@ -12,7 +12,8 @@ FORMS = {"Questions": data_form, "Predictions": predictions_form, "A model": mod
 with frame.page("Import"):
     for column, (title, form) in zip(st.columns(3, gap="medium"), FORMS.items(), strict=True):
         with column, frame.reporting_problems():
-            st.html(block("qa-headline", title))
+            frame.heading(title)
             form()
     jobs.show_jobs()
+    offer_download("To import predictions on SQuAD 2.0 dev, download its text first.")
     show_imports()

@@ -1,17 +1,20 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import PASSAGE, QUESTION
+from support import EXAMPLES, PASSAGE, QUESTION
 
 import qaviz
+from qaviz.analysis.runs import guessed_rows, run_from_rows
 from qaviz.data.examples import Span, occurrences
+from qaviz.data.formats import Guess
 from qaviz.data.sentences import sentence_spans
-from qaviz.figures import markup
+from qaviz.figures import cards, markup
 from qaviz.figures.attention import heatmaps, token_bars
-from qaviz.figures.grids import grids
+from qaviz.figures.grids import Grid, Side, grids
 from qaviz.figures.token_axes import tick_labels
 
 
@@ -84,7 +87,31 @@ def test_a_zoom_keeps_words_weights_and_marks_together(answers):
     assert trace.y[round(box.y0 + 0.5) : round(box.y1 + 0.5)] == ("whale", "oil")
 
 
-def test_pointer_bars_peak_at_the_answer(answers):
+def test_pointer_bars_show_the_two_distributions(answers):
     start, end, *_ = token_bars(grids(answers, "pointer"), "Probability").data
-    words = answers["rnet"].text.split()
-    assert [bars.x[np.argmax(bars.y)] for bars in (start, end)] == [words[0], words[-1]]
+    np.testing.assert_array_equal([start.y, end.y], answers["rnet"].attention["pointer"].weights)
+
+
+def test_on_a_crowded_axis_the_tallest_bars_are_named_once():
+    words, values = [f"<{number}>" for number in range(100)], np.full((2, 100), 0.001)
+    values[0, [40, 80]], values[1, [40, 41]] = (0.5, 0.3), (0.6, 0.4)
+    sides = Side("", words, {}), Side("", ["start", "end"], {})
+    start, end = token_bars([Grid("", values, *sides, False, False)], "").data
+    assert [list(filter(None, bars.text)) for bars in (start, end)] == [
+        ["&lt;80&gt;"],
+        ["&lt;40&gt;"],
+    ]
+
+
+def test_models_that_agree_share_a_card():
+    runs = run_from_rows(list(guessed_rows({"who": Guess("Ingrid", "Ingrid")}, EXAMPLES[:1])))
+    [wrong] = runs.to_dict("records")
+    other = wrong | {"start": 0, "end": 3}
+    shown = cards.result_cards(EXAMPLES[0], {"a": wrong, "b": other, "<c>": wrong})
+    assert [card.split(" · ")[0].rpartition(">")[2] for card in shown] == ["a, &lt;c&gt;", "b"]
+
+
+def test_a_stress_case_marks_the_word_that_changed():
+    case = replace(EXAMPLES[0], question=QUESTION.replace("built", "biult"))
+    page = Read(cards.stress_card(EXAMPLES[0], case, None, ""))
+    assert "".join(c for c, kinds in page.characters if "changed" in kinds) == "biult"

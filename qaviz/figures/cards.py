@@ -1,5 +1,6 @@
 """An answer, a failure or a probe's result, as a card of HTML."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from qaviz.readers.answer import Answer
 RUNNERS_UP = 3
 MAX_RUNNER_UP = 40
 LONG_PASSAGE = 2000  # characters; a longer one shows only the sentences that are marked
+_WORD = re.compile(r"[\w']+")
 
 
 def gold_text(example: Example) -> str:
@@ -30,7 +32,7 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: Mapping[
     abstains = f"{_percent(answer.no_answer_probability)} (abstains above {answer.threshold:.0%})"
     if answer.threshold >= 1:
         abstains = "Never abstains"
-    return (
+    card = (
         block("qa-note", model)
         + block("qa-headline qa-answer", answer.text or "No answer")
         + folded(answer.passage, predicted=[answer.span], declined=[declined], gold=[gold])
@@ -43,6 +45,7 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: Mapping[
             }
         )
     )
+    return f'<div class="qa-card">{card}</div>'
 
 
 def failure_card(failure: Failure, row: Mapping[str, Any]) -> str:
@@ -50,7 +53,7 @@ def failure_card(failure: Failure, row: Mapping[str, Any]) -> str:
     example, diagnosis = failure.example, failure.diagnosis
     is_corrected = row["category"] != row.get("rule_category", row["category"])
     return (
-        _heading(example, diagnosis.question_marks)
+        _heading(example, evidence=diagnosis.question_marks)
         + facts(
             {
                 "Gold": gold_text(example),
@@ -75,26 +78,30 @@ def question_heading(example: Example) -> str:
     return _heading(example) + facts({"Gold": gold_text(example)})
 
 
-def result_card(model: str, example: Example, row: Mapping[str, Any]) -> str:
-    """One model's answer, to stand beside another's."""
-    text = predicted_text(row, example)
-    result = (
-        "right" if row["exact"] else f"F1 {100 * row['f1']:.0f} · {category_label(row['category'])}"
-    )
-    return (
-        block("qa-note", f"{model} · {result}")
-        + block(
-            "qa-strong", text or ("No prediction" if row["outcome"] == MISSING else "No answer")
-        )
-        + folded(example.passage, predicted=[predicted_span(row)], gold=example.gold_spans[:1])
-    )
+def result_cards(example: Example, rows: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """Each model's row of its run, to stand beside the others. Those that agree share a card."""
+    alike: dict[tuple[str, str, Span | None], list[str]] = {}
+    for model, row in rows.items():
+        result = f"F1 {100 * row['f1']:.0f} · {category_label(row['category'])}"
+        nothing = "No prediction" if row["outcome"] == MISSING else "No answer"
+        text = predicted_text(row, example) or nothing
+        key = "right" if row["exact"] else result, text, predicted_span(row)
+        alike.setdefault(key, []).append(model)
+    return [
+        block("qa-note", f"{', '.join(models)} · {result}")
+        + block("qa-strong", text)
+        + folded(example.passage, predicted=[span], gold=example.gold_spans[:1])
+        for (result, text, span), models in alike.items()
+    ]
 
 
 def stress_card(original: Example, case: Example, span: Span | None, expected: str) -> str:
     added = Span(len(original.passage), len(case.passage))
     is_added = case.passage.startswith(original.passage) and added.length
+    old_words = set(_WORD.findall(original.question))
+    new_words = [Span(*w.span()) for w in _WORD.finditer(case.question) if w[0] not in old_words]
     return (
-        _heading(case)
+        _heading(case, changed=new_words)
         + facts(
             {
                 "Before": original.question if original.question != case.question else "",
@@ -106,7 +113,7 @@ def stress_card(original: Example, case: Example, span: Span | None, expected: s
             case.passage,
             predicted=[span],
             gold=case.gold_spans[:1],
-            evidence=[added if is_added else None],
+            changed=[added if is_added else None],
         )
     )
 
@@ -131,9 +138,9 @@ def category_name(diagnosis: Diagnosis) -> str:
     return category_label(diagnosis.category) + (f" ({subtype})" if subtype else "")
 
 
-def _heading(example: Example, evidence: Sequence[Span] = ()) -> str:
+def _heading(example: Example, **marks: Sequence[Span]) -> str:
     source = " · ".join(filter(None, [example.title.replace("_", " "), example.id]))
-    return block("qa-note", source) + marked(example.question, "qa-headline", evidence=evidence)
+    return block("qa-note", source) + marked(example.question, "qa-headline", **marks)
 
 
 def _passage(text: str, **marks: Sequence[Span | None]) -> str:

@@ -18,8 +18,10 @@ STYLE = f"""<style>
 mark.predicted.predicted {{ background: {palette.PREDICTED}59; }}
 mark.declined {{ outline: 1.5px dashed {palette.PREDICTED}; }}
 mark.gold {{ border-bottom: 3px solid {palette.GOLD}; }}
-mark.evidence {{ font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px; }}
-mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
+mark.evidence, mark.changed {{
+  font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px;
+  text-underline-offset: 3px; text-decoration-skip-ink: none;
+}}
 .qa-word {{ border-radius: 3px; padding: 1px 0; }}
 .qa-word.chosen {{ outline: 2px solid {palette.PREDICTED}; }}
 .qa-key, .qa-note {{ font-size: 0.875rem; opacity: 0.8; overflow-wrap: anywhere; }}
@@ -30,7 +32,15 @@ mark.evidence {{ text-underline-offset: 3px; text-decoration-skip-ink: none; }}
 .qa-facts.qa-facts {{ padding: 0; font-size: 0.92rem; }}
 .qa-facts dt {{ opacity: 0.7; font-weight: 400; }}
 .qa-facts dd {{ margin: 0; overflow-wrap: anywhere; white-space: pre-line; }}
-.qa-rule.qa-rule {{ margin: 0.4rem 0; }}
+.qa-columns {{ display: grid; gap: 0.6rem 2rem; }}
+.qa-columns {{ grid-template-columns: repeat(auto-fit, minmax(max(14rem, 28%), 1fr)); }}
+.qa-card {{ container-type: inline-size; }}
+@container (width < 22rem) {{
+  .qa-card .qa-facts {{ display: block; }}
+  .qa-card .qa-facts dd {{ margin-bottom: 0.3rem; }}
+  .qa-card dt {{ float: left; margin-right: 0.5rem; }}
+}}
+.qa-rule.qa-rule {{ margin: 0.4rem 0; border: 0; border-top: 1px solid {palette.NEUTRAL}66; }}
 .qa-strong {{ font-weight: 600; overflow-wrap: anywhere; }}
 .qa-table {{ border-collapse: collapse; width: 100%; font-size: 0.92rem; }}
 .qa-table th {{ font-weight: 400; opacity: 0.7; text-align: left; }}
@@ -46,6 +56,7 @@ MARK_NAMES = {
     "declined": "best span, not given",
     "gold": "gold answer",
     "evidence": "evidence",
+    "changed": "changed",
 }
 
 
@@ -66,6 +77,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return f'<table class="qa-table">{line("th", header)}{body}</table>'
 
 
+def columns(cards: Iterable[str]) -> str:
+    """Pieces of HTML, as many in a row as fit."""
+    return f'<div class="qa-columns">{"".join(f"<div>{card}</div>" for card in cards)}</div>'
+
+
 def key(kinds: Iterable[str]) -> str:
     marks = "".join(f'<mark class="{kind}">{MARK_NAMES[kind]}</mark> ' for kind in kinds)
     return f'<div class="qa-key">{marks}</div>'
@@ -79,13 +95,12 @@ def marked(text: str, css_class: str = "", **marks: Sequence[Span | None]) -> st
 def folded(text: str, **marks: Sequence[Span | None]) -> str:
     """Like `marked`, but sentences away from the marks show only on request."""
     kept = [span for spans in marks.values() for span in spans if span]
+    gap = '<span class="gap">… </span>' if kept else ""
     parts, is_folded = [], False
     for near, group in groupby(sentence_spans(text), lambda s: any(map(s.overlaps, kept))):
         sentences = list(group)
         part = _marked(text, Span(sentences[0].start, sentences[-1].end), marks)
-        parts.append(
-            part if near else f'<span class="gap">… </span><span class="far">{part}</span>'
-        )
+        parts.append(part if near else f'{gap}<span class="far">{part}</span>')
         is_folded |= not near
     toggle = '<details><summary class="qa-note">Whole passage</summary></details>' * is_folded
     return f'<div class="qa-folded"><div class="qa-text">{"".join(parts)}</div>{toggle}</div>'

@@ -7,7 +7,8 @@ from qaviz.figures.grids import having
 from qaviz.readers.answer import Answer
 from qaviz.readers.windows import window_at
 from qaviz.ui import caches, frame, url
-from qaviz.ui.map_view import VIEWS, leading, map_view, view_of
+from qaviz.ui.map_captions import VIEWS, view_of
+from qaviz.ui.map_view import leading, map_view
 from qaviz.ui.reading_view import MAPS, reading_view
 
 READING = "reading"

@@ -8,6 +8,7 @@ import streamlit as st
 from qaviz.analysis.claims import BETWEEN, CLAIMS
 from qaviz.figures import markup
 from qaviz.figures.estimates import intervals
+from qaviz.figures.tables import interval
 from qaviz.ui import frame
 
 # Each claim's question, where it comes from, and what is measured.
@@ -61,5 +62,5 @@ def show_claim(claim: str, table: pd.DataFrame) -> None:
 
 def _cells(row: dict[str, Any]) -> list[str]:
     finding = "higher" if row["low"] > 0 else "lower" if row["high"] < 0 else "no clear difference"
-    interval = "" if pd.isna(row["low"]) else f"{row['low']:+.3f} to {row['high']:+.3f}"
-    return [row["model"], f"{row['mean']:+.3f}", interval, f"{row['questions']:,}", finding]
+    bounds = interval(row["low"], row["high"], 3)
+    return [row["model"], f"{row['mean']:+.3f}", bounds, f"{row['questions']:,}", finding]

@@ -25,12 +25,12 @@ class Compared:
         return caches.derived((self.version, self.part, key), compute)
 
     def choose_pair(self) -> tuple[str, str]:
-        names = {name: name for name in self.runs}
+        names = list(self.runs)
         best = max(
             self.runs, key=lambda name: (name == DEFAULT_MODEL, self.runs[name]["f1"].mean())
         )
         other = next((name for name in names if name != best), best)
         return (
-            url.select("A", "a", names, other, ALL_EXAMPLES, width=280),
-            url.select("B", "b", names, best, ALL_EXAMPLES, width=280),
+            url.select("A", "a", names, other, ALL_EXAMPLES),
+            url.select("B", "b", names, best, ALL_EXAMPLES),
         )

@@ -22,20 +22,17 @@ NOTHING_YET = "No model has results on these questions yet. Run one, or import p
 def choose_dataset(default: str | None = None, resets: tuple[str, ...] = ()) -> str:
     """The default is SQuAD if its text is here, and otherwise the sample."""
     default = default or (DEV if dataset_path(DEV) else SAMPLE)
-    dataset = url.select("Questions", "data", datasets(), default, resets)
+    dataset = url.select("Questions", "data", datasets(), default, resets, width=200)
     url.pin("data", dataset)
     return dataset
 
 
 def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[str, dict[str, Path]]:
     """A data set, and the chosen systems' results on it. With none, the page ends here."""
-    left, middle, right = st.columns([3, 11, 2.4], vertical_alignment="bottom")
-    with left:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         dataset = choose_dataset(DEV, resets)
-    paths = stored(dataset, kind)
-    with middle:
+        paths = stored(dataset, kind)
         chosen = url.multiselect("Models", "model", list(paths), list(paths), resets=("page",))
-    with right:
         offer_to_run(dataset, kind)
     jobs.show_jobs()
     if not chosen:
@@ -45,19 +42,20 @@ def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[str, dict[
 
 
 def offer_to_run(dataset: str, kind: Kind = "answers") -> None:
+    """For the models that have no such results yet, if there are any."""
     done = stored(dataset, kind)
-    waiting = [name for name in model_names() if name not in done]
-    with st.popover("Run a model", disabled=not waiting, width="stretch"):
+    if waiting := [name for name in model_names() if name not in done]:
+        offer_models(waiting, dataset, kind)
+
+
+def offer_models(models: list[str], dataset: str, kind: Kind = "answers") -> None:
+    with st.popover("Run a model", key=f"run on {dataset}"):
         if not dataset_path(dataset):
             frame.note("This needs the questions' text. Download it on the Errors page.")
-        elif model := st.selectbox("Model to run", waiting):
-            command = [COMMANDS[kind], f"--data={dataset}", "--", model]
-            st.button(
-                "Start",
-                type="primary",
-                on_click=jobs.start,
-                args=(f"{model} on {dataset}", command),
-            )
+            return
+        model = st.selectbox("Model to run", models, key=f"model for {dataset}")
+        job = f"{model} on {dataset}", [COMMANDS[kind], f"--data={dataset}", "--", model]
+        st.button("Start", key=f"start {dataset}", type="primary", on_click=jobs.start, args=job)
 
 
 def load_each(
@@ -90,10 +88,10 @@ def _scored_run(path: Path) -> pd.DataFrame:
 def offer_download(reason: str) -> None:
     if dataset_path(DEV):
         return
-    message, button = st.columns([4, 1], vertical_alignment="center")
-    with message:
+    with st.container(horizontal=True, vertical_alignment="center"):
         frame.notice(reason)
-    if button.button("Download SQuAD (4 MB)", type="primary", width="stretch"):
+        is_asked = st.button("Download SQuAD (4 MB)", type="primary")
+    if is_asked:
         from qaviz.data.download import download
 
         with frame.reporting_problems(), st.spinner("Downloading…"):

@@ -1,31 +1,23 @@
-"""The parts of the Errors page."""
+"""The Errors page's categories, and its list of failures."""
 
 from collections.abc import Mapping
 
 import pandas as pd
 import streamlit as st
 
-from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, failures_in_run
 from qaviz.analysis.probes.category_tests import confirmed_shares
 from qaviz.data.examples import Example
 from qaviz.data.models import model_names
 from qaviz.figures import markup
 from qaviz.figures.cards import failure_card
-from qaviz.figures.results import category_bars, category_label
+from qaviz.figures.results import category_bars, category_label, category_meaning
 from qaviz.figures.tables import csv_file
-from qaviz.ui import frame, url
+from qaviz.ui import caches, frame, url
 from qaviz.ui.category_test import show_category_test
+from qaviz.ui.error_filters import TO_FIRST_PAGE
 from qaviz.ui.judgement_form import judgement_form, open_form
-from qaviz.ui.tables import page_of
-
-TO_FIRST_PAGE = ("page", "test", "edit")
-
-
-def choose_filter(label: str, name: str, values: list[str]) -> str:
-    """One of `values`, or "" for all of them."""
-    labels = {"": "All"} | {value: value.replace("_", " ") for value in values if value}
-    return url.select(label, name, labels, resets=TO_FIRST_PAGE)
+from qaviz.ui.paging import page_of
 
 
 def choose_category(model: str, errors: pd.DataFrame) -> str:
@@ -41,8 +33,8 @@ def choose_category(model: str, errors: pd.DataFrame) -> str:
 
     figure = category_bars({model: counts}, (model, category) if category else None)
     frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
-    other = "Your own category." if category else "Click a bar to read that category's errors."
-    frame.note(CATEGORIES.get(category, other))
+    hint = "Click a bar to read that category's errors."
+    frame.note(category_meaning(category) if category else hint)
     return category
 
 
@@ -52,22 +44,20 @@ def show_confirmed(errors: pd.DataFrame) -> None:
             [category_label(name), f"{tested:,}", f"{confirmed / tested:.0%}"]
             for name, (confirmed, tested) in shares.items()
         ]
-        st.html(markup.table(["Put to the test", "Errors", "Confirmed"], rows))
+        st.html(markup.table(["Category", "Tested", "Confirmed"], rows))
         frame.note(
-            "Each had its supposed cause removed, against a control edit. The rest have no "
-            "such edit."
+            "A test removes the supposed cause and asks again, beside a control edit. Other "
+            "errors have no such edit."
         )
 
 
-def list_failures(
-    dataset: str, model: str, errors: pd.DataFrame, examples: Mapping[str, Example]
-) -> None:
+def list_failures(dataset: str, model: str, errors: pd.DataFrame) -> None:
     if errors.empty:
         frame.notice("No wrong answer matches these filters.")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page = page_of(errors)
-        st.html(markup.key(["predicted", "gold", "evidence"]), width="content")
+    examples = caches.examples(dataset)
+    page, bar = page_of(errors, ["evidence"])
+    with bar:
         frame.download("CSV", "errors.csv", lambda: csv_file(_listed(errors, examples)))
     can_read = model in model_names()
     for failure, row in zip(failures_in_run(page, examples), page.to_dict("records"), strict=True):

@@ -55,6 +55,10 @@ def reporting_problems() -> Iterator[None]:
         problem(str(error))
 
 
+def heading(text: str) -> None:
+    st.html(block("qa-headline", text))
+
+
 def problem(text: str) -> None:
     st.html(block("qa-notice problem", text))
 
@@ -78,9 +82,12 @@ def download(label: str, file_name: str, make: Callable[[], bytes | str], key: s
     st.download_button(f"↓ {label}", make, file_name, key=f"download {file_name} {key}", **options)
 
 
+def link(page: str, label: str, **parameters: str | list[str]) -> None:
+    st.page_link(PAGES[page], label=f"**{label} →**", query_params=parameters)
+
+
 def inspect_link(dataset: str, example: str, models: Sequence[str]) -> None:
-    link: dict[str, Any] = {"data": dataset, "example": example} | (
-        {"model": list(models)} if models else {}
-    )
-    label = "See its heatmaps" if models else "Ask our model"
-    st.page_link(PAGES["Inspect"], label=f"**{label} →**", query_params=link)
+    if models:
+        link("Inspect", "See its heatmaps", data=dataset, example=example, model=list(models))
+    else:
+        link("Inspect", "Ask our model", data=dataset, example=example)

@@ -13,12 +13,13 @@ from qaviz.data.datasets import dataset_file
 from qaviz.data.formats import read_examples
 from qaviz.data.models import model_names
 from qaviz.figures import markup
-from qaviz.ui import frame, jobs
+from qaviz.ui import frame
+from qaviz.ui.datasets import offer_models
 
 
 def show_imports() -> None:
     items = list_imports()
-    st.html(markup.block("qa-headline", "Your imports"))
+    frame.heading("Your imports")
     if not items:
         frame.note("Nothing yet. Imports stay on this machine, and are there after a restart.")
     for item in items:
@@ -26,24 +27,17 @@ def show_imports() -> None:
             about = item.kind.capitalize() + (f" for {item.dataset}" if item.dataset else "")
             st.html(markup.block("qa-strong", item.name) + markup.block("qa-note", about))
             if item.kind == "data set":
-                st.page_link(
-                    frame.PAGES["Inspect"], label="Inspect", query_params={"data": item.name}
-                )
-                _offer_models(item.name)
+                frame.link("Inspect", "Inspect", data=item.name)
+                offer_models(model_names(), item.name)
+                _offer_answers(item.name)
+            elif item.kind == "predictions":
+                frame.link("Errors", "Errors", data=item.dataset, model=item.name)
+            else:
+                frame.link("Inspect", "Inspect", model=item.name)
             _offer_deletion(item)
 
 
-def _offer_models(dataset: str) -> None:
-    with st.popover("Run a model", key=f"run on {dataset}"):
-        model = st.selectbox("Model to run", model_names(), key=f"model for {dataset}")
-        command = ["record", f"--data={dataset}", "--", model]
-        st.button(
-            "Start",
-            key=f"start {dataset}",
-            type="primary",
-            on_click=jobs.start,
-            args=(f"{model} on {dataset}", command),
-        )
+def _offer_answers(dataset: str) -> None:
     if runs := stored(dataset):
         with st.popover("Answers", key=f"answers on {dataset}"):
             system = st.selectbox("Answers of", list(runs), key=f"system for {dataset}")

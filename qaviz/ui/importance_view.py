@@ -25,6 +25,17 @@ def importance_view(model: str, answer: Answer, example: Example, target: str) -
             model, example, "importance", lambda reader: importance(reader, example)
         )
     _show_tables(found, target)
+    frame.note(
+        f"Blue words raise P({target}) and orange ones lower it; attention has no sign. Each text "
+        "has its own scale. A word is taken out by setting its input vector to zero. The "
+        f"gradients' sum is {abs(found.unexplained):.3f} from the true change between blank and "
+        "whole texts."
+        + (
+            " Only this part of the passage was read."
+            if found.answer.passage != example.passage
+            else ""
+        )
+    )
     texts = {
         "question": (found.question, found.answer.question),
         "passage": (found.passage, found.answer.passage),
@@ -37,17 +48,6 @@ def importance_view(model: str, answer: Answer, example: Example, target: str) -
             if (scores := words.methods.get(method)) is not None
         ]
         column.html(markup.block("qa-headline", method) + "<hr class='qa-rule'>".join(shades))
-    frame.note(
-        f"Blue words raise P({target}) and orange ones lower it; attention has no sign. Each text "
-        "has its own scale. A word is taken out by setting its input vector to zero. The "
-        f"gradients' sum is {abs(found.unexplained):.3f} from the true change between blank and "
-        "whole texts."
-        + (
-            " Only this part of the passage was read."
-            if found.answer.passage != example.passage
-            else ""
-        )
-    )
 
 
 def _show_tables(found: "Importance", target: str) -> None:

@@ -9,7 +9,8 @@ from qaviz.figures.cards import trial_table
 from qaviz.readers.answer import Answer, TokenAxis
 from qaviz.readers.blocks import Block, flatten, hide, steer
 from qaviz.ui import caches, frame, url
-from qaviz.ui.map_view import choose_head, map_view, sentences_in_view, view_of
+from qaviz.ui.map_captions import view_of
+from qaviz.ui.map_view import choose_head, map_view, numbered_words, sentences_in_view
 
 CHOICES = ("rows", "columns", "hidden")
 
@@ -86,15 +87,13 @@ def _choose_block(
         or "every word"
         for spans, axis in ((rows, heat.row_axis), (columns, heat.column_axis))
     ]
-    return Block(name, rows, columns, head) if rows or columns else None, "Blocked: " + " → ".join(
-        sides
-    )
+    change = f"Blocked: {' → '.join(sides)}"
+    return Block(name, rows, columns, head) if rows or columns else None, change
 
 
 def _choose_words(label: str, parameter: str, axis: TokenAxis) -> list[Span] | None:
     spans = {str(i): span for i, span in enumerate(axis.spans) if span}
     if not spans:
         return None
-    first = int(axis.source != "passage")
-    labels = {key: f"{axis.labels[int(key)]} ({int(key) + first})" for key in spans}
+    labels = {key: label for key, label in numbered_words(axis).items() if key in spans}
     return [spans[key] for key in url.multiselect(label, parameter, labels, [])] or None

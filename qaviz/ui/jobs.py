@@ -33,6 +33,7 @@ def show_jobs() -> None:
             elif job.has_failed or job.is_cancelled:
                 _show_stopped(command, job)
             else:
+                frame.notice(f"{job.title}: done.")
                 _jobs.pop(command, None)
         if running:
             _show_running(running)

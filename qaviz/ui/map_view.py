@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -12,64 +11,12 @@ from qaviz.data.sentences import sentence_spans, sentences_around
 from qaviz.figures import paper
 from qaviz.figures.attention import heatmaps, token_bars
 from qaviz.figures.grids import Grid, grids
-from qaviz.readers.answer import Answer
+from qaviz.readers.answer import Answer, TokenAxis
 from qaviz.ui import frame, url
+from qaviz.ui.map_captions import view_of
 
 CONTROL_WIDTH = 340
 READABLE_COLUMNS = 200
-
-
-@dataclass(frozen=True)
-class View:
-    label: str
-    explanation: str
-    bar_title: str = ""  # empty for a heatmap
-
-
-VIEWS = {
-    "context_to_question": View(
-        "Context to question",
-        "Each column is a passage word, and shows how it shares its attention among the "
-        "question's words. A column sums to 1.",
-    ),
-    "self_matching": View(
-        "Self-matching",
-        "Each row is a passage word, and shows where in the passage it looks. "
-        "A row sums to 1 over the whole passage. Colour follows the square root of the weight.",
-    ),
-    "pointer": View(
-        "Start and end",
-        "How likely each word is to start the answer, and to end it. "
-        "To abstain, a model points at [no answer].",
-        "Probability",
-    ),
-    "question_to_context": View(
-        "Question to context",
-        "Which passage words are most like some word of the question. "
-        "The weights sum to 1 over the whole passage.",
-        "Weight",
-    ),
-    "question_gate": View(
-        "Question gate",
-        "How much of each word, and of what it drew from the question, the model lets through.",
-        "Mean opening",
-    ),
-    "self_matching_gate": View(
-        "Self-matching gate",
-        "How much of each word, and of what it drew from the passage, the model lets through.",
-        "Mean opening",
-    ),
-    "question_pooling": View(
-        "Question pooling",
-        "The question words from which the pointer network starts its search.",
-        "Weight",
-    ),
-}
-
-
-def view_of(name: str) -> View:
-    """A user's own model may name other maps."""
-    return VIEWS.get(name) or View(name.replace("_", " ").capitalize(), "")
 
 
 def leading(answers: Mapping[str, Answer]) -> Answer:
@@ -129,6 +76,12 @@ def sentences_in_view(answer: Answer) -> dict[str, tuple[str, Span]]:
         )
         for number, span in enumerate(spans, 1)
     }
+
+
+def numbered_words(axis: TokenAxis) -> dict[str, str]:
+    """By position: a label that tells a word from its repeats."""
+    first = 0 if axis.source == "passage" else 1  # The passage's slot takes number 0.
+    return {str(i): f"{label} (word {i + first})" for i, label in enumerate(axis.labels)}
 
 
 def _choose_zoom(

@@ -25,7 +25,7 @@ ABOUT = {
 def scores_view(compared: Compared) -> None:
     scores = compared.cached(
         "scores", partial(comparison.score_table, compared.runs, compared.part)
-    )
+    ).sort_values("f1", ascending=False)
     frame.chart(score_intervals(scores, url.segments("Metric", "metric", METRICS)))
     with show_table(scores, "scores"):
         frame.download("LaTeX", "scores.tex", partial(latex_scores, scores))
@@ -36,13 +36,14 @@ def scores_view(compared: Compared) -> None:
 
 
 def categories_view(compared: Compared) -> None:
-    lost = {name: comparison.points_lost(run) for name, run in compared.runs.items()}
+    runs = dict(sorted(compared.runs.items(), key=lambda each: -each[1]["f1"].mean()))
+    lost = {name: comparison.points_lost(run) for name, run in runs.items()}
     frame.chart(points_lost_bars(lost))
     frame.note(
-        "What each model would gain if every error of a category were right. With its F1, a "
-        "bar sums to 100."
+        "What each model would gain if every error of a category were right. A whole bar is "
+        "100 minus the model's F1."
     )
-    show_table(lost_table(compared.runs), "points-lost")
+    show_table(lost_table(runs), "points-lost")
 
 
 def missed_view(compared: Compared) -> None:

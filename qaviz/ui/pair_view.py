@@ -10,7 +10,7 @@ from qaviz.analysis.comparison import METRICS
 from qaviz.analysis.failures import category_counts, errors_of
 from qaviz.figures import markup
 from qaviz.figures.results import categories_in, category_bars, category_label
-from qaviz.figures.tables import p_value
+from qaviz.figures.tables import interval, p_value
 from qaviz.ui import frame, url
 from qaviz.ui.compared import Compared
 from qaviz.ui.side_by_side import side_by_side
@@ -18,7 +18,8 @@ from qaviz.ui.tables import offer_csv
 
 
 def pair_view(compared: Compared) -> None:
-    with st.container(horizontal=True):
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(horizontal=True):
         a, b = compared.choose_pair()
     if a == b:
         frame.notice("Choose two different models.")
@@ -30,7 +31,6 @@ def pair_view(compared: Compared) -> None:
         for key, verb in (("fixed", "fixes"), ("broken", "breaks"))
     }
     names = categories_in(counts)
-    left, right = st.columns([2, 3], gap="medium")
     with right, st.container(horizontal=True):
         change = url.select(
             "Questions that B", "change", {"fixed": "Fixes", "broken": "Breaks"}, resets=["page"]
@@ -63,6 +63,6 @@ def _differences(compared: Compared, a: str, b: str) -> str:
     for metric, label in METRICS.items():
         compute = partial(comparison.difference, compared.runs[a], compared.runs[b], metric)
         found = compared.cached((a, b, metric), compute)
-        interval = "" if pd.isna(found["low"]) else f"{found['low']:+.2f} to {found['high']:+.2f}"
-        rows.append([label, f"{found['difference']:+.2f}", interval, p_value(found["p"])])
+        bounds = interval(found["low"], found["high"], 2)
+        rows.append([label, f"{found['difference']:+.2f}", bounds, p_value(found["p"])])
     return markup.table(["B less A", "Points", "95% interval", "Paired p"], rows)

@@ -21,17 +21,15 @@ PROBES = {
 
 def show_probes(answers: Mapping[str, Answer], example: Example) -> None:
     st.divider()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.html('<div class="qa-strong">Did the attention matter?</div>', width="content")
-        probe = url.toggles("Probe", "probe", {name: label for name, (label, _) in PROBES.items()})
-    if not probe:
-        return
     with st.container(horizontal=True):
+        with st.container():
+            frame.heading("Did the attention matter?")
+            labels = {name: label for name, (label, _) in PROBES.items()}
+            if not (probe := url.toggles("Probe", "probe", labels)):
+                return
         model = next(iter(answers))
         if len(answers) > 1:
-            model = url.select(
-                "Model to probe", "probed", {name: name for name in answers}, width=240
-            )
+            model = url.select("Model to probe", "probed", list(answers), width=240)
         follows = "own"
         if example.labelled and (example.gold_spans or not example.answers):
             options = {"gold": "The gold answer", "own": "The model's best span"}
@@ -41,5 +39,5 @@ def show_probes(answers: Mapping[str, Answer], example: Example) -> None:
         example = replace(example, answers=(Gold(best.text, best.span),))
     with frame.reporting_problems():
         PROBES[probe][1](
-            model, answers[model], example, "gold" if follows == "gold" else "first best span"
+            model, answers[model], example, "gold" if follows == "gold" else "original best span"
         )

@@ -52,7 +52,7 @@ def question_form(example: Example | None) -> None:
         st.session_state.form_text = shown
         st.session_state.passage, st.session_state.question = shown
     with st.form("ask", border=False):
-        st.text_area("Passage", key="passage", height=165, placeholder="Paste a passage")
+        st.text_area("Passage", key="passage", height=150, placeholder="Paste a passage")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("Question", key="question", placeholder="Ask about it")
             st.form_submit_button("Answer", type="primary", on_click=_take_own_text)

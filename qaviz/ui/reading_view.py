@@ -8,6 +8,7 @@ from qaviz.figures import markup
 from qaviz.figures.grids import having
 from qaviz.readers.answer import Answer, TokenAxis
 from qaviz.ui import frame, url
+from qaviz.ui.map_view import numbered_words
 
 MAPS = {"question": "context_to_question", "passage": "self_matching"}
 EXPLANATIONS = {
@@ -49,6 +50,4 @@ def reading_view(answers: Mapping[str, Answer]) -> None:
 
 
 def _choose_word(axis: TokenAxis, default: int) -> int:
-    first = 0 if axis.source == "passage" else 1  # The passage's slot takes number 0.
-    labels = {str(i): f"{label}  (word {i + first})" for i, label in enumerate(axis.labels)}
-    return int(url.select("Word", "word", labels, str(default), width=300))
+    return int(url.select("Word", "word", numbered_words(axis), str(default), width=300))

@@ -15,10 +15,10 @@ from qaviz.ui.tables import offer_csv
 
 
 def slices_view(compared: Compared) -> None:
-    with st.container(horizontal=True):
+    left, right = st.columns(2, gap="large")
+    with left, st.container(horizontal=True):
         runs = {name: compared.runs[name] for name in compared.choose_pair()}
     table = compared.cached(("slices", *runs), partial(slices.slice_table, runs))
-    left, right = st.columns(2, gap="large")
     with left:
         sizes = table["questions"].map("{:,}".format) + table["small"].map(
             {True: ", small", False: ""}
@@ -40,9 +40,9 @@ def slices_view(compared: Compared) -> None:
                 )
             )
         frame.note(
-            "Slices whose whole 95% interval is below the model's F1: for slices by the answer, "
-            f"its answerable F1. A small one has under {slices.SMALL} questions. With this many "
-            "slices, one may stand out by chance."
+            "The worst slices have their whole 95% interval below the model's overall F1 or, for "
+            "slices by the answer, its answerable F1. With this many, one may stand out by chance. "
+            f"In brackets is the number of questions; under {slices.SMALL} is small."
         )
         members = {": ".join(key): inside for key, inside in slices.slices_of(runs).items()}
         options = {"": "Choose a slice"} | {name: name for name in members}

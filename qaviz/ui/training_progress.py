@@ -7,14 +7,24 @@ from statistics import fmean
 import pandas as pd
 import streamlit as st
 
-from qaviz.data.history import History, Sweep
-from qaviz.figures.markup import block
+from qaviz.data.history import HISTORY_FILE, History, Sweep
+from qaviz.data.model_folder import model_folders
 from qaviz.figures.training import curves
-from qaviz.ui import frame
+from qaviz.locations import TRAINED
+from qaviz.ui import frame, url
 from qaviz.ui.tables import offer_csv, show_table
 
 REFRESH_SECONDS = 10
 RECENT_STEPS = 100
+FIRST_SHOWN = ("hybrid", "bidaf", "rnet")
+
+
+def choose_trained() -> dict[str, Path]:
+    """At first, the user's own and a few shipped ones: the curves of them all are a tangle."""
+    folders = model_folders(holding=HISTORY_FILE)
+    own = [name for name, folder in folders.items() if folder.parent != TRAINED]
+    chosen = url.multiselect("Models", "model", list(folders), [*FIRST_SHOWN, *own])
+    return {name: folders[name] for name in chosen}
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
@@ -38,13 +48,13 @@ def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> Non
         frame.chart(curves(histories, "Negative log-likelihood", dashes), key="nll")
         frame.note(
             "Solid: dev, on whole passages. Dotted: training, with dropout. "
-            "It rises when the recipe moves from short crops to longer ones."
+            "It rises where a recipe moves from short crops to longer ones."
         )
     epochs = [
         {"model": name} | epoch for name, history in histories.items() for epoch in history.epochs
     ]
     offer_csv(pd.DataFrame(epochs), "epochs")
     for name, folder in sweeps.items():
-        st.html(block("qa-headline", name))
+        frame.heading(name)
         with frame.reporting_problems():
             show_table(pd.DataFrame(Sweep.load(folder).results(folder)), f"sweep-{name}")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 N = TypeVar("N", int, float)
+Options = Mapping[str, str] | Sequence[str]  # key to label, or keys that are their own labels
 
 
 def set_value(
@@ -32,13 +33,13 @@ def pin(name: str, value: str) -> None:
 def select(
     label: str,
     name: str,
-    options: Mapping[str, str],
+    options: Options,
     default: str | None = None,
     resets: Sequence[str] = (),
     **style: Any,
 ) -> str:
-    """A drop-down list of `options`, key to label. The default is the first."""
-    return _choose(st.selectbox, label, name, options, default, resets, style)
+    """A drop-down list. The default is the first."""
+    return _choose(st.selectbox, label, name, _labelled(options), default, resets, style)
 
 
 def segments(
@@ -82,13 +83,13 @@ def slider(
 def multiselect(
     label: str,
     name: str,
-    options: Sequence[str] | Mapping[str, str],
+    options: Options,
     default: Sequence[str],
     resets: Sequence[str] = (),
 ) -> list[str]:
     asked = st.query_params.get_all(name) if name in st.query_params else default
     chosen = [option for option in dict.fromkeys(asked) if option in options]
-    shown = options.__getitem__ if isinstance(options, Mapping) else str
+    shown = _labelled(options).__getitem__
     st.multiselect(
         label, list(options), format_func=shown, wrap=True, **_bound(name, chosen, resets)
     )
@@ -115,6 +116,10 @@ def _choose(
         value = default if default is not None and default in options else next(iter(options))
     widget(label, list(options), format_func=options.get, **_bound(name, value, resets), **style)
     return value
+
+
+def _labelled(options: Options) -> Mapping[str, str]:
+    return options if isinstance(options, Mapping) else {key: key for key in options}
 
 
 def _bound(name: str, value: object, resets: Sequence[str]) -> dict[str, Any]:

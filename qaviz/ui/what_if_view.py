@@ -10,14 +10,15 @@ from qaviz.data.examples import Example
 from qaviz.figures.cards import trial_table
 from qaviz.readers.answer import Answer
 from qaviz.ui import caches, frame, url
-from qaviz.ui.map_view import choose_head, map_view, view_of
+from qaviz.ui.map_captions import view_of
+from qaviz.ui.map_view import choose_head, map_view
 
 
 def what_if_view(model: str, answer: Answer, example: Example, target: str) -> None:
     key = passage_checksum(example.question + example.passage)
     with st.form("what_if", border=False):
         passage = st.text_area(
-            "Edited passage", example.passage, key=f"edited passage {key}", height=130
+            "Edited passage", example.passage, key=f"edited passage {key}", height=140
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             question = st.text_input(
@@ -49,6 +50,6 @@ def what_if_view(model: str, answer: Answer, example: Example, target: str) -> N
     gold = next(iter(changed.gold_spans), None) if target == "gold" else None
     map_view(change, name, gold, prefix="changed_", head="", is_change=True)
     frame.note(
-        "Blue rose and orange fell. A word that replaced another is compared with it; a new "
-        "one is blank."
+        "Above zero is more weight than before the edit, and below zero less. A word that replaced "
+        "another is compared with it; a new one is blank."
     )

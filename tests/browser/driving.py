@@ -39,6 +39,14 @@ def dashboard(folder: Path, python: str = sys.executable, **environment: str) ->
             server.kill()
 
 
+def on_start(folder: Path, code: str) -> dict[str, str]:
+    """The environment in which a server runs `code` before anything else."""
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text(code)
+    paths = filter(None, [str(folder), os.environ.get("PYTHONPATH")])
+    return {"PYTHONPATH": os.pathsep.join(paths)}
+
+
 def listens_on_every_interface(url: str) -> bool:
     """127.0.0.2 is this machine too, but only such a server answers there."""
     with suppress(OSError), socket.create_connection(("127.0.0.2", int(url.rpartition(":")[2])), 2):

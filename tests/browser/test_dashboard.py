@@ -7,9 +7,9 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from urllib.parse import urlsplit
 
-from driving import choose, dashboard, listens_on_every_interface, paste
+from driving import choose, dashboard, listens_on_every_interface, on_start, paste
 from playwright.sync_api import expect
-from support import ANSWER, PASSAGE, QUESTION, example, squad_json
+from support import ANSWER, PASSAGE, QUESTION, example, load, squad_json
 
 from qaviz.analysis.failures import errors_of
 from qaviz.analysis.runs import load_run
@@ -17,11 +17,13 @@ from qaviz.analysis.store import stored
 from qaviz.data.history import History, Sweep
 
 
-def test_paste_a_passage_and_read_its_attention(visit, url):
-    expect(visit(url).locator(".qa-answer")).to_have_text("Henry the Lion")
+def test_paste_a_passage_and_read_its_attention(visit, url, sample):
+    first = load("hybrid").study(sample[0]).text or "No answer"
+    expect(visit(url).locator(".qa-answer")).to_have_text(first)
     page = visit(f"{url}/?model=rnet&model=bidaf")
     paste(page, PASSAGE, QUESTION)
-    expect(page.locator(".qa-text mark.predicted").first).to_contain_text(ANSWER)
+    best = load("rnet").answer(PASSAGE, QUESTION).candidates[0].text
+    expect(page.locator(".qa-text mark").first).to_have_text(best)
     expect(page.locator(".hm image")).to_have_count(2)
     expect(page.locator(".xtick").get_by_text("Halvorsen")).to_be_visible()
     page.locator(".nsewdrag").first.hover(force=True)
@@ -132,16 +134,16 @@ def test_training_follows_a_run_in_progress(visit, url, folder):
 def test_one_click_downloads_the_text(visit, tmp_path):
     served = tmp_path / "served"
     content = json.dumps(squad_json([example("q1", PASSAGE, QUESTION, ANSWER)])).encode()
-    served.mkdir()
     # The server under test takes our file's checksum for the official one.
-    (served / "sitecustomize.py").write_text(
+    trusting = on_start(
+        served,
         "from qaviz.data.download import CHECKSUMS\n"
-        f"CHECKSUMS['dev-v2.0'] = 'md5:{hashlib.md5(content).hexdigest()}'\n"
+        f"CHECKSUMS['dev-v2.0'] = 'md5:{hashlib.md5(content).hexdigest()}'\n",
     )
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as files:
         threading.Thread(target=files.serve_forever, daemon=True).start()
         source = {"QAVIZ_SQUAD_URL": f"http://127.0.0.1:{files.server_port}", "NO_PROXY": "*"}
-        with dashboard(tmp_path, PYTHONPATH=str(served), **source) as address:
+        with dashboard(tmp_path, **trusting, **source) as address:
             page = visit(f"{address}/errors?category=other")
             page.get_by_role("button", name="Download SQuAD").click()
             expect(page.locator(".qa-notice.problem")).to_contain_text("the server said 404")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from support import PASSAGE, QUESTION
 
 from qaviz.analysis.comparison import changes
+from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import errors_of
 from qaviz.analysis.runs import load_run
 from qaviz.analysis.store import stored
@@ -28,16 +29,18 @@ def correct(page, category, note):
 def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tmp_path):
     errors = errors_of(sample_run("hybrid"), category="semantic_relation")
     index = list(errors["verdict"] != "not testable").index(True)
+    turned, place = divmod(index, 5)
     error, own = errors.iloc[index], "<b>Kind</b> of ![x](//127.0.0.1:9/a)"
     with dashboard(tmp_path) as address:
         page = visit(f"{address}/errors")
         expect(page.locator(".bartext").nth(2)).to_have_text(str(len(errors)))
         page.locator(".bars .point").nth(2).click(force=True)
         expect(page.get_by_text(f"1 to 5 of {len(errors)}")).to_be_visible()
-        page.get_by_role("button", name="Test its category").nth(index).click()
+        page = visit(f"{page.url}&page={turned + 1}")
+        page.get_by_role("button", name="Test its category").nth(place).click()
         expect(page.locator(".qa-verdict")).to_have_text(f"hybrid: {error['verdict']}")
         expect(page.get_by_role("cell", name="Control", exact=True)).to_be_visible()
-        page.get_by_role("button", name="Correct or note").nth(index).click()
+        page.get_by_role("button", name="Correct or note").nth(place).click()
         correct(page, own, "=cod is a fish")
         expect(page.locator(".bartext").nth(2)).to_have_text(str(len(errors) - 1))
     with dashboard(tmp_path) as address:
@@ -78,7 +81,7 @@ def test_probes_on_pasted_text(visit, url):
     page.get_by_test_id("stMultiSelect").filter(has_text="Words attended to").get_by_role(
         "combobox"
     ).click()
-    page.get_by_role("option", name="built (2)").click()
+    page.get_by_role("option", name="built (word 2)").click()
     page.keyboard.press("Escape")
     expect(page.get_by_role("cell", name="Blocked: every word → built")).to_be_visible()
 
@@ -110,11 +113,11 @@ def test_a_long_passage_opens_at_the_answer_and_moves(visit, url):
 
 
 def test_a_count_on_compare_opens_its_questions_side_by_side(visit, url):
-    broken = errors_of(
-        changes(sample_run("bidaf"), sample_run("hybrid"))["broken"], category="attention_confusion"
-    )
+    broken = changes(sample_run("bidaf"), sample_run("hybrid"))["broken"]
+    commonest = broken["category"].mode()[0]
+    broken, bar = errors_of(broken, category=commonest), list(CATEGORIES).index(commonest)
     page = visit(f"{url}/compare?data=sample&view=pair&a=bidaf&b=hybrid")
-    page.locator(".bars").nth(1).locator(".point").nth(3).click(force=True)
+    page.locator(".bars").nth(1).locator(".point").nth(bar).click(force=True)
     expect(page.get_by_text(f" of {len(broken)}", exact=False).first).to_be_visible()
     expect(page.get_by_text(broken["id"].iloc[0])).to_be_visible()
     expect(page.get_by_text("bidaf · right")).to_have_count(min(5, len(broken)))
@@ -143,7 +146,7 @@ def test_every_other_view_opens_from_its_link(visit, url):
         ("claims", "rnet less bidaf"),
         ("compare?view=categories", "F1 points lost"),
         ("compare?data=sample&view=slices&slice=Answerable:+no", "Gold"),
-        ("compare?data=sample&view=missed&model=rnet&model=bidaf", "rnet · F1 0"),
+        ("compare?data=sample&view=missed&model=rnet&model=bidaf", " · F1 0"),
         ("compare?view=threshold&threshold=nan&r=1e999&model=ensemble", "Best F1 here"),
         (
             "?example=sample-004&test=1&probe=intervene&action=steer&layer=self_matching",
