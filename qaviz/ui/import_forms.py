@@ -13,27 +13,26 @@ from qaviz.data.models import PYTHON
 from qaviz.exceptions import QavizError
 from qaviz.ui import caches, frame, jobs
 from qaviz.ui.tables import show_table
-from qaviz.ui.uploads import on_disk
-
-PROGRESS_ROWS = 500
+from qaviz.ui.uploads import cancellable, on_disk
 
 
 def data_form() -> None:
-    with st.form("data"):
-        upload = st.file_uploader("Data file")
-        name = st.text_input("Name for the data set", placeholder="The file's name", max_chars=60)
-        is_sent = st.form_submit_button("Import data", type="primary")
     frame.note(
         "SQuAD's JSON, Hugging Face's JSON Lines or Parquet, MRQA, CSV or TSV; gzipped or not; "
         "with or without gold answers."
     )
-    if is_sent and not upload:
+    with st.form("data"):
+        upload = st.file_uploader("Data file")
+        name = _ask_name("Name for the data set", "The file's name")
+        if not st.form_submit_button("Import data", type="primary"):
+            return
+    if not upload:
         raise QavizError("Choose a data file first.")
-    if not (is_sent and upload):
-        return
-    with st.spinner("Reading…"), on_disk([upload]) as [path]:
+    with cancellable("Reading…") as report, on_disk([upload]) as [path]:
         examples, repairs = read_with_repairs(path)
-        name = import_dataset(examples, name.strip() or names.from_file(path))
+        report(1, 1)
+        with st.spinner("Saving…"):
+            name = import_dataset(examples, name or names.from_file(path))
     labelled = sum(example.labelled for example in examples)
     frame.notice(
         f"Imported {len(examples):,} questions as “{name}”; {labelled:,} of them can be scored."
@@ -47,62 +46,47 @@ def predictions_form() -> None:
     at_hand = {name: label for name, label in datasets().items() if dataset_path(name)}
     paths = imported_datasets()
     newest = max(paths, key=lambda name: paths[name].stat().st_mtime, default=next(iter(at_hand)))
+    frame.note(
+        "Any system's answers: the official {id: text}, Hugging Face's list or n-best file, or "
+        "an Id,Predicted table."
+    )
     with st.form("predictions"):
         dataset = st.selectbox(
             "For the questions of", list(at_hand), list(at_hand).index(newest), at_hand.__getitem__
         )
         upload = st.file_uploader("Prediction file")
         scores = st.file_uploader("No-answer scores or null odds, if you have them")
-        name = st.text_input("Name for the system", placeholder="The file's name", max_chars=60)
-        is_sent = st.form_submit_button("Import predictions", type="primary")
-    frame.note(
-        "The official {id: text}, Hugging Face's list or n-best file, or an Id,Predicted table."
-    )
-    if is_sent and not upload:
+        name = _ask_name("Name for the system", "The file's name")
+        if not st.form_submit_button("Import predictions", type="primary"):
+            return
+    if not upload:
         raise QavizError("Choose a prediction file first.")
-    if not (is_sent and upload):
-        return
-    examples, bar = list(caches.examples(dataset).values()), st.empty()
-
-    def report(done: int, total: int) -> None:
-        if done % PROGRESS_ROWS == 0:
-            bar.progress(
-                done / total,
-                "Sorting errors. Leaving the page stops this; importing again resumes it.",
-            )
-
-    with on_disk([upload, *filter(None, [scores])]) as [path, *others]:
+    files = [upload, *filter(None, [scores])]
+    with cancellable("Sorting errors…") as report, on_disk(files) as [path, *others]:
+        examples = list(caches.examples(dataset).values())
         guesses = read_predictions(path, examples, *others[:1])
-        name = import_predictions(
-            examples, guesses, dataset, name.strip() or names.from_file(path), report
-        )
-    bar.empty()
+        name = import_predictions(examples, guesses, dataset, name or names.from_file(path), report)
     frame.notice(f"Imported {len(guesses):,} predictions as “{name}”.")
-    st.page_link(
-        frame.PAGES["Errors"],
-        label="**See its errors →**",
-        query_params={"data": dataset, "model": name},
-    )
+    frame.link("Errors", "See its errors", data=dataset, model=name)
 
 
 def model_form() -> None:
+    frame.note(
+        "A Hugging Face checkpoint in safetensors, or a model trained with qaviz. An hf: name "
+        "is downloaded from huggingface.co."
+    )
     with st.form("model"):
         source = st.text_input(
             "Name on the Hub, or a folder on this machine",
             placeholder="hf:deepset/tinyroberta-squad2",
         ).strip()
         uploads = st.file_uploader("Or the files of its folder", accept_multiple_files=True)
-        name = st.text_input("Name for uploaded files", placeholder="uploaded", max_chars=60)
-        is_sent = st.form_submit_button("Add model", type="primary")
-    frame.note(
-        "A Hugging Face checkpoint in safetensors, or a model trained with qaviz. An hf: name "
-        "is downloaded from huggingface.co."
-    )
-    if not is_sent:
-        return
+        name = _ask_name("Name for uploaded files", "uploaded")
+        if not st.form_submit_button("Add model", type="primary"):
+            return
     if uploads:
         with st.spinner("Loading…"), on_disk(uploads) as paths:
-            frame.notice(f"Added “{import_model(paths, name.strip() or 'uploaded')}”.")
+            frame.notice(f"Added “{import_model(paths, name or 'uploaded')}”.")
     elif source.startswith(PYTHON):
         raise QavizError(
             "A page never runs code that it is pointed at. Use `qaviz add` in a terminal."
@@ -111,3 +95,7 @@ def model_form() -> None:
         jobs.start(f"Adding {source}", ["add", "--", source])
     else:
         raise QavizError("Name a model, or choose its files.")
+
+
+def _ask_name(label: str, default: str) -> str:
+    return st.text_input(label, placeholder=default, max_chars=60).strip()

@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from qaviz.data.journal import OnProgress
 from qaviz.exceptions import QavizError
 from qaviz.files import write_bytes
 from qaviz.ui import frame
 
 MAX_NAME = 60
+PROGRESS_ROWS = 500
 
 
 @contextmanager
@@ -35,6 +38,34 @@ def on_disk(uploads: Sequence[UploadedFile]) -> Iterator[list[Path]]:
             logging.getLogger("qaviz").removeHandler(warnings)
         for message in warnings.messages:
             frame.notice(own_folders.sub("", message))
+
+
+@contextmanager
+def cancellable(task: str) -> Iterator[OnProgress]:
+    """A bar and a Cancel button, until the work reports that it is all done.
+
+    A click reruns the page, and Streamlit ends the old run at its next report.
+    """
+    place = st.empty()
+    row = place.container(horizontal=True, vertical_alignment="bottom")
+    bar = row.progress(0, task)
+    row.button("Cancel", on_click=_say_cancelled)
+
+    def report(done: int, total: int) -> None:
+        if done == total:
+            place.empty()
+        elif done % PROGRESS_ROWS == 0:
+            bar.progress(done / total, task)
+
+    try:
+        yield report
+    except QavizError:
+        place.empty()
+        raise
+
+
+def _say_cancelled() -> None:
+    st.toast("The import is cancelled.")
 
 
 def _safe(name: str) -> str:
