@@ -81,7 +81,8 @@ def token_bars(shown: Sequence[Grid], value_title: str) -> go.Figure:
             for index, (label, values) in enumerate(series)
         ]
         y_layout = {"title": {"text": value_title}, "automargin": True, "rangemode": "tozero"}
-        boxes = outlines(grid.x, panels.axis("x", panel), "below")
+        # A box would cover a lone thin bar, but a gate's wall of bars would cover the box.
+        boxes = outlines(grid.x, panels.axis("x", panel), "above" if grid.x_attends else "below")
         panels.add(panel, traces, axis_layout(grid.x.title), y_layout, boxes)
     return panels.figure(bargap=0.15)
 
@@ -92,9 +93,10 @@ def _peak_names(words: Sequence[str], values: Array) -> list[list[str]]:
     if len(words) <= SIDE_BY_SIDE_TOKENS:
         return names
     tallest, named = sizes.max(axis=0), [0]  # The axis always has the first word.
+    floor = max(tallest.max() / 5, 2 * np.median(tallest))
     for place in np.argsort(-tallest)[:NAMED_PEAKS]:
         is_clear = all(abs(place - other) > len(words) / 25 for other in named)
-        if is_clear and tallest[place] > tallest.max() / 5:
+        if is_clear and tallest[place] > floor:
             names[sizes[:, place].argmax()][place] = literal(words[place])
             named.append(place)
     return names

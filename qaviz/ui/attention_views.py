@@ -32,10 +32,13 @@ def attention_views(
     shown = having(answers, name)
     map_view(shown, name, gold)
     lacking = ", ".join(model for model in answers if model not in shown)
+    heat, boxes = leading(shown).attention[name], ""
+    if "passage" in (heat.row_axis.source, heat.column_axis.source):
+        boxes = "The orange box is the model's answer"
+        boxes += ", the dotted green one the gold answer. " if gold else ". "
     frame.note(
-        f"{view_of(name).explanation} The orange box is the model's answer"
-        + (", the dotted green one the gold answer. " if gold else ". ")
-        + "Hover for values. Drag to zoom in and see every label; double-click to zoom out."
+        f"{view_of(name).explanation} {boxes}"
+        "Hover for values. Drag to zoom in and see every label; double-click to zoom out."
         + (f" Not in {lacking}." if lacking else "")
     )
     return answers

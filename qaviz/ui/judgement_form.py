@@ -37,7 +37,9 @@ def judgement_form(dataset: str, model: str, row: Mapping[str, Any]) -> None:
         note = st.text_area(
             "Your note", opened["note"], key=f"note on {row['id']}", max_chars=notes.MAX_NOTE
         )
-        is_saved = st.form_submit_button("Save", type="primary")
+        with st.container(horizontal=True):
+            is_saved = st.form_submit_button("Save", type="primary")
+            st.form_submit_button("Close", on_click=url.set_value, args=("edit", ""))
     if not is_saved:
         return
     with frame.reporting_problems():

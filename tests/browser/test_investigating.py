@@ -68,6 +68,11 @@ def test_a_second_tab_cannot_overwrite_a_note_unawares(visit, url):
     expect(other.get_by_role("textbox", name="Your note")).to_have_value("second")
     other.get_by_role("button", name="Save").click()
     expect(other.locator(".qa-facts").first).to_contain_text("Your notesecond")
+    other.get_by_role("button", name="Correct or note").first.click()
+    other.get_by_role("textbox", name="Your note").fill("third")
+    other.get_by_role("button", name="Close").click()
+    expect(other.get_by_role("textbox", name="Your note")).to_have_count(0)
+    expect(other.locator(".qa-facts").first).to_contain_text("Your notesecond")
 
 
 def test_probes_on_pasted_text(visit, url):
