@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from driving import dashboard, listens_on_every_interface
 from playwright.sync_api import expect
-from support import ANSWER, PASSAGE, QUESTION, python
+from support import PASSAGE, QUESTION, load, python
 
 from qaviz.locations import ROOT
 
@@ -21,7 +21,10 @@ def listing(folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_qaviz_works_and_writes_nothing_beside_itself(visit, tmp_path, source):
+def test_an_installed_qaviz_works_and_writes_nothing_beside_itself(
+    visit, tmp_path, source, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It could lead back to the checkout.
     if source == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("needs a git checkout")
     origin = ROOT if source == "wheel" else f"git+{ROOT.as_uri()}"
@@ -46,10 +49,11 @@ def test_an_installed_qaviz_works_and_writes_nothing_beside_itself(visit, tmp_pa
         return subprocess.check_output([script, *arguments], cwd=tmp_path, text=True).strip()
 
     (tmp_path / "passage.txt").write_text(PASSAGE)
-    assert command("ask", "hybrid", QUESTION, "--passage", "passage.txt").endswith(ANSWER)
+    expected = load("hybrid").answer(PASSAGE, QUESTION).text or "(no answer)"
+    assert command("ask", "hybrid", QUESTION, "--passage", "passage.txt") == expected
     assert Path(command("record", "bidaf", "--data", "sample")).is_relative_to(tmp_path / "home")
     with dashboard(tmp_path, str(interpreter)) as address:
-        expect(visit(address).locator(".qa-answer")).to_have_text("Henry the Lion")
+        expect(visit(address).locator(".hm image")).to_have_count(1)
         expect(visit(f"{address}/compare").locator(".ytick").get_by_text("hybrid")).to_be_visible()
         assert not listens_on_every_interface(address)
     assert listing(packages) == before

@@ -70,7 +70,7 @@ def test_a_second_tab_cannot_overwrite_a_note_unawares(visit, url):
     expect(other.locator(".qa-facts").first).to_contain_text("Your notesecond")
     other.get_by_role("button", name="Correct or note").first.click()
     other.get_by_role("textbox", name="Your note").fill("third")
-    other.get_by_role("button", name="Close").click()
+    other.get_by_test_id("stForm").get_by_role("button", name="Close").click()
     expect(other.get_by_role("textbox", name="Your note")).to_have_count(0)
     expect(other.locator(".qa-facts").first).to_contain_text("Your notesecond")
 
