@@ -50,6 +50,15 @@ def test_birnn_equals_a_packed_bidirectional_rnn(cell):
     assert_close(ours(inputs, real)[real], pad_packed_sequence(packed, batch_first=True)[0][real])
 
 
+@pytest.mark.parametrize("length", [1, 7, 16, 35])
+@pytest.mark.parametrize("cell", [nn.LSTM, nn.GRU])
+def test_one_text_without_gradients_takes_a_quicker_way_to_the_same_result(cell, length):
+    layer, text = randomised(BiRNN(cell, 5, 3, 0)), torch.randn(1, length, 5)
+    with torch.inference_mode():
+        quick = layer(text, mask(length))
+    assert_close(quick, layer(text, mask(length)))
+
+
 def test_character_cnn_is_a_convolution():
     layer, characters = CharacterCNN(), torch.randint(0, 200, (4, 16))
     kernel = layer.filters.weight.view(100, 5, -1).mT

@@ -1,6 +1,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -131,3 +132,12 @@ def test_a_damaged_model_names_its_file(tmp_path, name, damage, message):
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
     with pytest.raises(QavizError, match=message):
         qaviz.load(folder)
+
+
+@pytest.mark.parametrize("name", ["hybrid", "rnet"])
+def test_a_model_of_format_1_answers_as_the_release_that_stored_it_did(name):
+    folder = Path(__file__).parent / "stored" / "format-1" / name
+    pointer = qaviz.load(folder).answer(PASSAGE, QUESTION).attention["pointer"].weights
+    np.testing.assert_allclose(
+        pointer, json.loads((folder / "pointer.json").read_text()), atol=1e-5
+    )

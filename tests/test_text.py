@@ -1,10 +1,13 @@
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from qaviz.analysis.question_types import question_type
 from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import has_tokens, tokenise
+
+SPACY = spacy.blank("en")
 
 
 @pytest.mark.parametrize(
@@ -34,6 +37,13 @@ def test_tokens_are_in_order_and_lose_no_letter(text):
     assert has_tokens(text) == bool(tokens.words)
     kept = "".join(text[start:end] for start, end in tokens.offsets)
     assert [c for c in kept if c.isalnum()] == [c for c in text if c.isalnum()]
+
+
+@given(
+    st.text("acdeGgimnostIAU", min_size=1, max_size=7) | st.sampled_from(["cannot", "Im", "gonna"])
+)
+def test_plain_words_are_split_as_spacy_splits_them(word):
+    assert tokenise(word).words == [token.text for token in SPACY(word)]
 
 
 def test_a_text_without_spaces_is_read_in_parts():

@@ -21,6 +21,7 @@ from qaviz.data.vectors import WordVectors, shipped_vectors
 from qaviz.scoring import evaluate
 from qaviz.training import learner
 from qaviz.training.loop import train
+from qaviz.training.muon import Muon
 from qaviz.training.prepared import prepare
 from qaviz.training.recipe import Recipe, load_recipe, parse_settings
 from qaviz.training.schedule import crop, learning_rate, lessons
@@ -281,3 +282,19 @@ def test_a_sweep_resumes_and_survives_a_diverging_trial(data, tmp_path, monkeypa
     assert (third.decoder, third.hidden) == ("pointer", 4)
     with pytest.raises(QavizError, match="holds another sweep"):
         run_sweep(plan(hidden=[4]), data, tmp_path, CPU, poison_the_fourth)
+
+
+def test_muon_steps_as_pytorchs_does():
+    torch.manual_seed(0)
+    start = [torch.randn(shape) for shape in [(20, 7), (20, 7), (5, 33), (16, 16)]]
+    ours, theirs = ([torch.nn.Parameter(matrix.clone()) for matrix in start] for _ in range(2))
+    reference = torch.optim.Muon(theirs, 0.1, weight_decay=0.2, adjust_lr_fn="match_rms_adamw")
+    optimiser = Muon(ours, 0.1, 0.2)
+    for _ in range(4):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = other.grad = torch.randn_like(one)
+        optimiser.step()
+        reference.step()
+    for one, other, old in zip(ours, theirs, start, strict=True):
+        assert (one - other).norm() < 0.03 * (other - old).norm()
+        assert optimiser.state[one].keys() == reference.state[other].keys()

@@ -51,6 +51,8 @@ def has_tokens(text: str) -> bool:
 
 @lru_cache(maxsize=200_000)
 def _split(chunk: str) -> tuple[tuple[str, int], ...]:
+    if chunk.isascii() and chunk.isalpha() and chunk not in _special_cases():
+        return ((chunk, len(chunk)),)  # as most are, and spaCy would leave it
     # The zone frees the strings that spaCy would keep for good; it is not thread-safe.
     with _SPACY_LOCK, _english().memory_zone():
         pieces = [token.text for token in _english().tokenizer(chunk)]
@@ -60,6 +62,11 @@ def _split(chunk: str) -> tuple[tuple[str, int], ...]:
 def _plain(word: str) -> str:
     """Curly quotes, ligatures and decomposed accents read as their ordinary forms."""
     return unicodedata.normalize("NFKC", word.translate(_TYPOGRAPHY)) or word
+
+
+@cache
+def _special_cases() -> frozenset[str]:
+    return frozenset(_english().tokenizer.rules)  # type: ignore[union-attr]
 
 
 @cache

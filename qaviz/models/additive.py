@@ -24,7 +24,7 @@ def score_vector(hidden: int) -> nn.Parameter:
 
 def additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
     """[..., queries, hidden] and [..., keys, hidden] to [..., queries, keys]."""
-    return (queries[..., None, :] + keys[..., None, :, :]).sigmoid_() @ weight
+    return (queries.unsqueeze(-2) + keys.unsqueeze(-3)).sigmoid_() @ weight
 
 
 def chunked_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from qaviz.models import kernels
 from qaviz.models.directional import DIRECTIONS, DirectionalCell, DirectionalLinear
-from qaviz.models.layers import SequenceDropout, masked_softmax, reorder, reversal
+from qaviz.models.layers import MASKED, SequenceDropout, reorder, reversal
 from qaviz.models.points import AttentionPoint, GatePoint, is_hooked
 
 
@@ -40,10 +40,12 @@ class AttentionRNN(nn.Module):
 
         zeros = words.new_zeros(2, len(passage), self.cell.hidden)
         state, outputs = (zeros, zeros), []
+        # For one text, each operation in the loop costs more to call than to do, so they are few.
+        padding, twice = ~question_mask[:, None] * MASKED, question.repeat(2, 1, 1)
         for step, word in enumerate(words.unbind(1)):
-            weights = masked_softmax(scores(step, state[0]), question_mask[:, None])
+            weights = (scores(step, state[0]) + padding).softmax(dim=-1)
             weights = self.attention(weights, positions[step])  # [2, batch, 1, question]
-            attended = (weights[:, :, 0].transpose(0, 1) @ question).transpose(0, 1)
+            attended = weights.flatten(0, 1).bmm(twice).view_as(word)
             joined = torch.cat([word, attended], dim=-1)
             state = update(
                 joined * gate(step, attended, positions[step]) if gate else joined, state
@@ -73,7 +75,7 @@ class InputGate(nn.Module):
 
         def gate(step: int, attended: Tensor, position: Tensor) -> Tensor:
             opening = torch.baddbmm(from_word[step], attended, from_attended).sigmoid()
-            seen: Tensor = self.point(opening[:, :, None], position)
-            return seen[:, :, 0]
+            seen: Tensor = self.point(opening.unsqueeze(2), position)
+            return seen.squeeze(2)
 
         return gate

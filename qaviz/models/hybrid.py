@@ -128,8 +128,8 @@ class Rereading(nn.Module):
 
     def __init__(self, hidden: int, dropout: float) -> None:
         super().__init__()
-        checking = AttentionPoint("question_to_passage", "question", "passage")
-        again = AttentionPoint("context_to_question_again", "passage", "question")
+        checking = AttentionPoint("question_support", "question", "passage")
+        again = AttentionPoint("rereading", "passage", "question")
         self.checking = GatedAttention(2 * hidden, dropout, checking)
         self.question_rnn = ResidualBiLSTM(hidden, dropout)
         self.again = GatedAttention(2 * hidden, dropout, again)

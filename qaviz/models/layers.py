@@ -2,12 +2,14 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from torch.nn.functional import embedding, pad
 
 from qaviz.models import kernels
+from qaviz.models.kernels.lone_gru import run_lone_gru
 
 # Finite, so that a masked position gives probability 0 and no NaN.
 MASKED = -1e30
+LONE_LENGTH_STEP = 16
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
@@ -33,7 +35,7 @@ def reorder(sequence: Tensor, positions: Tensor) -> Tensor:
     """Take [batch, length, features] in the order of `positions`, [batch, length]."""
     batch, length = positions.shape
     rows = positions + length * torch.arange(batch, device=positions.device)[:, None]
-    return functional.embedding(rows, sequence.reshape(batch * length, -1))
+    return embedding(rows, sequence.reshape(batch * length, -1))
 
 
 class SequenceDropout(nn.Dropout):
@@ -64,10 +66,23 @@ class BiRNN(nn.Module):
             from qaviz.models.kernels.rnn import run_rnn
 
             return run_rnn([self.rightward, self.leftward], sequence, mask)
+        length = mask.shape[1]
+        if _is_lone_answer(sequence, mask):
+            if isinstance(self.rightward, nn.GRU):
+                return run_lone_gru(self.rightward, self.leftward, sequence[0])[None]
+            # oneDNN takes longer to prepare for a new length than to run, so few are used.
+            extra = -length % LONE_LENGTH_STEP
+            sequence, mask = pad(sequence, (0, 0, 0, extra)), pad(mask, (0, extra))
         backwards = reversal(mask)
         rightward, _ = self.rightward(sequence)
         leftward, _ = self.leftward(reorder(sequence, backwards))
-        return torch.cat([lowered(rightward), reorder(lowered(leftward), backwards)], dim=-1)
+        both = [lowered(rightward), reorder(lowered(leftward), backwards)]
+        return torch.cat(both, dim=-1)[:, :length]
+
+
+def _is_lone_answer(sequence: Tensor, mask: Tensor) -> bool:
+    is_plain = not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
+    return len(sequence) == 1 and sequence.is_cpu and is_plain and bool(mask.all())
 
 
 class StackedBiRNN(nn.Module):

@@ -33,7 +33,7 @@ class AdditiveScorer(nn.Module):
 
         def scores(step: int, state: Tensor) -> Tensor:
             query = torch.baddbmm(queries[step], state, state_query)
-            return additive_scores(query[:, :, None], keys, score)
+            return additive_scores(query.unsqueeze(2), keys, score)
 
         return scores
 

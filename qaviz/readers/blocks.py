@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from qaviz.data.examples import Span
 
+ONTO_QUESTION = ("context_to_question", "rereading")
+
 
 @dataclass(frozen=True)
 class Block:
@@ -27,7 +29,7 @@ def flatten(name: str, head: str = "") -> Block:
 
 def hide(name: str, spans: Sequence[Span], head: str = "") -> Block:
     """Take some of the passage out of a map."""
-    if name == "context_to_question":  # There the passage attends; elsewhere it is attended to.
+    if name in ONTO_QUESTION:  # There the passage attends; elsewhere it is attended to.
         return Block(name, rows=tuple(spans), head=head)
     return Block(name, columns=tuple(spans), head=head)
 

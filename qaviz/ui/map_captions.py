@@ -33,6 +33,16 @@ VIEWS = {
         "The weights sum to 1 over the whole passage.",
         "Weight",
     ),
+    "question_support": View(
+        "Question support",
+        "Each row is a question word, and shows where in the passage it looks for support. "
+        "A row sums to 1 over the whole passage.",
+    ),
+    "rereading": View(
+        "Rereading",
+        "Each column is a passage word, and shows how it attends to the question once the "
+        "question's words have looked for their support. A column sums to 1.",
+    ),
     "question_gate": View(
         "Question gate",
         "How much of each word, and of what it drew from the question, the model lets through.",

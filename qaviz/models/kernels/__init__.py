@@ -1,6 +1,6 @@
-"""Triton kernels for the layers that cost most, and the switch that chooses them.
+"""Kernels for the layers that cost most, and the switch that chooses those in Triton.
 
-Each plain layer defines what its kernel must compute. Only this module loads without Triton.
+Each plain layer defines what its kernel must compute. All but `lone_gru` need Triton.
 """
 
 import os
