@@ -59,6 +59,18 @@ def test_one_text_without_gradients_takes_a_quicker_way_to_the_same_result(cell,
     assert_close(quick, layer(text, mask(length)))
 
 
+@pytest.mark.parametrize(("length", "words"), [(1, 1), (9, 4)])
+def test_so_does_rnets_attention_and_its_points_see_the_same(length, words):
+    layer = randomised(AttentionRNN(AdditiveScorer(6, 5), DirectionalGRU(12, 5), 0, InputGate(6)))
+    inputs = torch.randn(1, length, 6), torch.randn(1, words, 6), mask(length), mask(words)
+    results = []
+    for is_quick in (True, False):
+        with torch.inference_mode(is_quick), hooked(recorder := Recorder()):
+            results.append([layer(*inputs), *recorder.recorded().values()])
+    assert len(results[0]) == 3
+    assert_close(*results)
+
+
 def test_character_cnn_is_a_convolution():
     layer, characters = CharacterCNN(), torch.randint(0, 200, (4, 16))
     kernel = layer.filters.weight.view(100, 5, -1).mT

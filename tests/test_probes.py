@@ -67,7 +67,9 @@ def test_blocking_one_cell(model):
             ("left to right", slice(row)),
             ("right to left", slice(row + 1, None)),
         ):
-            np.testing.assert_array_equal(new.heads[head][earlier], old.heads[head][earlier])
+            np.testing.assert_allclose(
+                new.heads[head][earlier], old.heads[head][earlier], atol=1e-5
+            )
 
 
 def test_flattening_steering_and_blocking_nothing():

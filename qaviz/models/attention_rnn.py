@@ -7,8 +7,10 @@ from torch import Tensor, nn
 
 from qaviz.models import kernels
 from qaviz.models.directional import DIRECTIONS, DirectionalCell, DirectionalLinear
+from qaviz.models.kernels import lone
 from qaviz.models.layers import MASKED, SequenceDropout, reorder, reversal
-from qaviz.models.points import AttentionPoint, GatePoint, is_hooked
+from qaviz.models.points import AttentionPoint, GatePoint, is_hooked, is_only_watched
+from qaviz.models.scorers import AdditiveScorer
 
 
 class AttentionRNN(nn.Module):
@@ -30,6 +32,10 @@ class AttentionRNN(nn.Module):
             from qaviz.models.kernels.attention_rnn import run_attention_rnn
 
             return run_attention_rnn(self, passage, question, passage_mask, question_mask)
+        is_rnets = self.gate and isinstance(self.scorer, AdditiveScorer) and self.cell.gates == 3
+        is_lone = lone.is_lone(passage, passage_mask) and lone.is_lone(question, question_mask)
+        if is_rnets and is_lone and is_only_watched():
+            return lone.run_gated_attention(self, passage[0], question[0])
         backwards = reversal(passage_mask)
         forwards = torch.arange(passage.shape[1], device=passage.device).expand_as(backwards)
         positions = torch.stack([forwards, backwards]).split(1, dim=-1)  # [2, batch, 1] a step

@@ -115,12 +115,10 @@ class Batcher:
 
 
 def _spell(words: Sequence[str]) -> Array:
-    characters = np.zeros((len(words), MAX_WORD_BYTES), np.int16)
-    for row, word in enumerate(words):
-        # The no-answer slot is spelt with a byte that UTF-8 never uses.
-        spelling = word.encode()[:MAX_WORD_BYTES] or b"\xff"
-        characters[row, : len(spelling)] = [byte + 1 for byte in spelling]
-    return characters
+    # The no-answer slot is spelt with a byte that UTF-8 never uses. No token holds a zero byte.
+    spellings = np.array([word.encode() or b"\xff" for word in words], f"S{MAX_WORD_BYTES}")
+    characters: Array = spellings.view(np.uint8).reshape(len(words), -1).astype(np.int16)
+    return characters + (characters > 0)
 
 
 def _number_forms(words: Sequence[str]) -> Array:

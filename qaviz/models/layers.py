@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from qaviz.models import kernels
-from qaviz.models.kernels.lone_gru import run_lone_gru
+from qaviz.models.kernels import lone
 
 # Finite, so that a masked position gives probability 0 and no NaN.
 MASKED = -1e30
@@ -67,9 +67,9 @@ class BiRNN(nn.Module):
 
             return run_rnn([self.rightward, self.leftward], sequence, mask)
         length = mask.shape[1]
-        if _is_lone_answer(sequence, mask):
+        if lone.is_lone(sequence, mask):
             if isinstance(self.rightward, nn.GRU):
-                return run_lone_gru(self.rightward, self.leftward, sequence[0])[None]
+                return lone.run_gru(self.rightward, self.leftward, sequence[0])
             # oneDNN takes longer to prepare for a new length than to run, so few are used.
             extra = -length % LONE_LENGTH_STEP
             sequence, mask = pad(sequence, (0, 0, 0, extra)), pad(mask, (0, extra))
@@ -78,11 +78,6 @@ class BiRNN(nn.Module):
         leftward, _ = self.leftward(reorder(sequence, backwards))
         both = [lowered(rightward), reorder(lowered(leftward), backwards)]
         return torch.cat(both, dim=-1)[:, :length]
-
-
-def _is_lone_answer(sequence: Tensor, mask: Tensor) -> bool:
-    is_plain = not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
-    return len(sequence) == 1 and sequence.is_cpu and is_plain and bool(mask.all())
 
 
 class StackedBiRNN(nn.Module):

@@ -60,8 +60,12 @@ def hooked(hook: Hook) -> Iterator[None]:
 
 
 def is_hooked() -> bool:
-    """A kernel has no attention points, so a hooked call takes the plain layer."""
+    """A GPU kernel has no attention points, so a hooked call takes the plain layer."""
     return bool(_hooks.get())
+
+
+def is_only_watched() -> bool:
+    return all(isinstance(hook, Recorder) for hook in _hooks.get())
 
 
 class Recorder:
