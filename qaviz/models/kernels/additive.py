@@ -10,8 +10,8 @@ from torch import Tensor
 from qaviz.models.kernels.tiles import LOG2_E, STAGES, WIDTH_STEP, inverse, padded
 
 OWN = tl.constexpr(16)
-OTHERS = tl.constexpr(16)
-WARPS = 8
+OTHERS = tl.constexpr(8)
+WARPS = 2
 
 
 def fused_additive_scores(queries: Tensor, keys: Tensor, weight: Tensor) -> Tensor:
