@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from support import EXAMPLES, PASSAGE, QUESTION, squad_json, write_json
 
 from qaviz import QavizError
-from qaviz.analysis.imports import import_model, list_imports
+from qaviz.analysis import notes
+from qaviz.analysis.imports import delete_import, import_model, list_imports
+from qaviz.analysis.runs import load_run
 from qaviz.analysis.store import stored
 from qaviz.data import names
 from qaviz.data.datasets import find_data
@@ -107,3 +109,31 @@ def test_a_stopped_job_resumes_and_another_job_does_not_take_its_work(tmp_path):
     assert finish("other") == finish("one") == ["who", "none", "when"]
     assert asked[2:] == ["who", "none", "when", "none", "when"]
     assert not journal.exists()
+
+
+@pytest.mark.parametrize(
+    ("filed", "listed"),
+    [("bidaf", "bidaf, earlier run"), ("bidaf@0123abcd", "bidaf, earlier run 0123abcd")],
+)
+def test_a_run_of_a_model_that_no_longer_ships_opens_apart_with_its_notes(run, filed, listed):
+    run("import", "data.json", "guess.json")
+    guessed = stored("data")["guess"]
+    row = notes.judged(load_run(guessed), "data", "bidaf", notes.judgements()).iloc[0]
+    notes.save_judgement("data", "bidaf", row, "", "Seen before")
+    guessed.rename(names.file_for(filed, guessed.parent, ".parquet"))
+    assert list(stored("data")) == [listed]
+
+    run("record", "bidaf", "--data", "data")
+    assert set(stored("data")) == {"bidaf", listed}
+    kept = notes.judged(load_run(stored("data")[listed]), "data", listed, notes.judgements())
+    assert kept["note"][0] == "Seen before"
+    assert [item.name for item in list_imports()] == ["data", listed]
+    delete_import(list_imports()[1])
+    assert list(stored("data")) == ["bidaf"]
+
+
+def test_an_imported_name_may_look_like_a_models(run):
+    assert (
+        run("import", "data.json", "guess.json", "--name", "bidaf@home").split()[1] == "bidaf@home"
+    )
+    assert list(stored("data")) == ["bidaf@home"]

@@ -8,7 +8,15 @@ from typing import NamedTuple, get_args
 
 import qaviz
 from qaviz.analysis import runs
-from qaviz.analysis.store import ENDING, Kind, place_for, results_folder, stored, system_names
+from qaviz.analysis.store import (
+    ENDING,
+    Kind,
+    place_for,
+    results_folder,
+    stored,
+    stored_under,
+    system_names,
+)
 from qaviz.data import names
 from qaviz.data.datasets import datasets, imported_datasets
 from qaviz.data.examples import Example
@@ -71,9 +79,7 @@ def list_imports() -> list[Import]:
         *(
             Import("predictions", name, dataset)
             for dataset in datasets()
-            for name in names.stored_in(
-                names.file_for(dataset, results_folder()) / "answers", ENDING
-            )
+            for name in stored_under(results_folder(), dataset, "answers")
             if name not in models
         ),
         *(Import("model", name) for name in added_models()),
@@ -92,7 +98,8 @@ def delete_import(item: Import) -> None:
         paths = [*results, added_models().get(item.name)]
         shutil.rmtree(names.file_for(item.name, _uploads()), ignore_errors=True)
     else:
-        paths = [place_for(item.name, item.dataset)]
+        by_kind = (stored_under(results_folder(), item.dataset, kind) for kind in get_args(Kind))
+        paths = [found.get(item.name) for found in by_kind]
     for path in filter(None, paths):
         with writing(path):
             path.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis.diagnosis import CATEGORIES
+from qaviz.analysis.editions import model_of
 from qaviz.exceptions import QavizError
 from qaviz.files import check_format
 from qaviz.locations import home_folder
@@ -48,7 +49,7 @@ def judgements() -> pd.DataFrame:
 
 def judged(run: pd.DataFrame, dataset: str, model: str, saved: pd.DataFrame) -> pd.DataFrame:
     """The run with the user's categories in place of the rules', which go to `rule_category`."""
-    own = saved[(saved["dataset"] == dataset) & (saved["model"] == model)]
+    own = saved[(saved["dataset"] == dataset) & (saved["model"] == model_of(model))]
     run = run.assign(rule_category=run["category"], note="", revision=0)
     if len(own):
         matched = run[ANSWER].reset_index().merge(own, on=ANSWER).set_index("index")
@@ -69,7 +70,7 @@ def save_judgement(
         )
     if (ours := category.lower().replace(" ", "_")) in CATEGORIES:
         category = ours
-    key = dataset, model, row["id"], *(int(row[name]) for name in ANSWER[1:])
+    key = dataset, model_of(model), row["id"], *(int(row[name]) for name in ANSWER[1:])
     rule = row["rule_category"]
     with _transaction() as database:
         query = f"SELECT max(revision) FROM judgements WHERE ({_KEY}) = (?, ?, ?, ?, ?, ?)"

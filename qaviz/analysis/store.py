@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from qaviz.analysis.editions import filed_as, listed_as
 from qaviz.data import names
 from qaviz.data.datasets import BUILT_IN, datasets
 from qaviz.data.model_folder import RUNS_FOLDER
@@ -19,8 +20,13 @@ def stored(dataset: str, kind: Kind = "answers") -> dict[str, Path]:
     found = {name: _in_model(folder, dataset, kind) for name, folder in _model_folders().items()}
     found = {name: path for name, path in found.items() if path.exists()}
     for root in (REFERENCE, results_folder()):
-        found |= names.stored_in(names.file_for(dataset, root) / kind, ENDING)
+        found |= stored_under(root, dataset, kind)
     return found
+
+
+def stored_under(root: Path, dataset: str, kind: Kind) -> dict[str, Path]:
+    filed = names.stored_in(names.file_for(dataset, root) / kind, ENDING)
+    return {listed_as(name): path for name, path in filed.items()}
 
 
 def place_for(system: str, dataset: str, kind: Kind = "answers") -> Path:
@@ -31,7 +37,8 @@ def place_for(system: str, dataset: str, kind: Kind = "answers") -> Path:
         is_shipped = folder.is_relative_to(TRAINED.resolve())
         if not is_shipped or (dataset in BUILT_IN and not TRAINED.is_relative_to(PACKAGE)):
             return _in_model(folder, dataset, kind)
-    return names.file_for(system, names.file_for(dataset, results_folder()) / kind, ENDING)
+    folder = names.file_for(dataset, results_folder()) / kind
+    return names.file_for(filed_as(system), folder, ENDING)
 
 
 def system_names() -> list[str]:
