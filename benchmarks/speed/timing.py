@@ -5,20 +5,40 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from qaviz.analysis.runs import load_run, predicted_text
+from qaviz.analysis.store import stored
+from qaviz.data.datasets import DEV
 from qaviz.data.examples import Example
+from qaviz.data.models import DEFAULT_MODEL
 
 T = TypeVar("T")
+MODELS = ("bidaf", "hybrid", "rnet")
 # Through a small process, because a child's peak memory starts at its parent's size.
 _MEASURE = """
 import resource, subprocess, sys, time
+if cap := int(sys.argv[1]):
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], capture_output=True, check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+status = subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
 """
+
+
+@dataclass(frozen=True)
+class Setting:
+    examples: list[Example]
+    folder: Path  # for this part alone; it holds the dev file
+    whole: bool  # the slowest measurements are wanted too
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
 def timed(action: Callable[[T], object], inputs: Iterable[T]) -> float:
@@ -32,15 +52,40 @@ def timed(action: Callable[[T], object], inputs: Iterable[T]) -> float:
 
 
 def report(what: str, seconds: float, ratio: str = "") -> None:
-    print(f"| {what} | {seconds:.3g} | {ratio} |", flush=True)
+    shown = f"{seconds:.3g}" if seconds < 100 else f"{seconds:,.0f}"
+    print(f"| {what} | {shown} | {ratio} |", flush=True)
 
 
-def command(line: str, folder: Path) -> tuple[float, float]:
-    """The seconds and peak megabytes of a `qaviz` command, with its data and home in `folder`."""
+def attempt(words: Sequence[str], folder: Path, cap: int = 0) -> tuple[Cost, str | None]:
+    """A `qaviz` command with its data and home in `folder`, and at most `cap` bytes of memory.
+
+    Gives its cost and, if it failed, its standard error.
+    """
     variables = os.environ | {"QAVIZ_DATA": str(folder), "QAVIZ_HOME": str(folder / "home")}
-    words = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "qaviz", *line.split()]
-    seconds, kilobytes = subprocess.check_output(words, cwd=folder, env=variables).split()
-    return float(seconds), int(kilobytes) / 1024
+    line = [sys.executable, "-c", _MEASURE, str(cap), sys.executable, "-m", "qaviz", *words]
+    ended = subprocess.run(
+        line, cwd=folder, env=variables, capture_output=True, text=True, check=True
+    )
+    seconds, peak, status = map(float, ended.stdout.split())
+    return Cost(seconds, megabytes(peak)), ended.stderr if status else None
+
+
+def command(line: str, folder: Path) -> Cost:
+    cost, error = attempt(line.split(), folder)
+    if error is not None:
+        sys.exit(f"`qaviz {line}` failed: {error}")
+    return cost
+
+
+def megabytes(peak: float) -> float:
+    """From `ru_maxrss`, whose unit depends on the system."""
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def shipped_guesses(examples: Sequence[Example]) -> dict[str, str]:
+    """The default model's answers, so that there are real errors to sort."""
+    rows = {row["id"]: row for row in load_run(stored(DEV)[DEFAULT_MODEL]).to_dict("records")}
+    return {example.id: predicted_text(rows[example.id], example) for example in examples}
 
 
 def of_length(examples: Sequence[Example], words: int, count: int = 5) -> list[Example]:
@@ -48,5 +93,7 @@ def of_length(examples: Sequence[Example], words: int, count: int = 5) -> list[E
     return sorted(by_passage, key=lambda e: abs(len(e.passage.split()) - words))[:count]
 
 
-def long_passage(examples: Sequence[Example], words: int) -> str:
-    return " ".join(" ".join(dict.fromkeys(e.passage for e in examples)).split()[:words])
+def long_passages(examples: Sequence[Example], words: int, count: int = 5) -> list[str]:
+    """Each of exactly so many words, from its own part of the data."""
+    text = " ".join(dict.fromkeys(example.passage for example in examples)).split()
+    return [" ".join(text[n * len(text) // count :][:words]) for n in range(count)]

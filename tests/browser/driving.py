@@ -1,4 +1,4 @@
-"""A real dashboard server, and Chromium to drive it. The speed benchmark uses these too."""
+"""A real dashboard server, and Chromium to drive it. The benchmarks use these too."""
 
 import os
 import shutil
@@ -6,9 +6,10 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from playwright.sync_api import Page
 
@@ -16,25 +17,40 @@ CHROMIUM = os.environ.get("QAVIZ_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+APP = ("-m", "qaviz", "app")
 
 
 @contextmanager
 def dashboard(folder: Path, python: str = sys.executable, **environment: str) -> Iterator[str]:
     """`qaviz app`, started outside the checkout, with its data in `folder`. Gives its URL."""
+    with serving([python, *APP], folder, environment) as (url, _):
+        yield url
+
+
+@contextmanager
+def serving(
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    log: IO[str] | None = None,
+) -> Iterator[tuple[str, int]]:
+    """A Streamlit server on a spare port. Gives its URL and its process id."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    command = [python, "-m", "qaviz", "app", f"--server.port={port}", "--server.headless=1"]
+    command = [*command, f"--server.port={port}", "--server.headless=1"]
     folders = {"QAVIZ_DATA": str(folder), "QAVIZ_MODELS": str(folder / "models")}
     folders["QAVIZ_HOME"] = str(folder / "home")
-    variables = os.environ | folders | environment
-    with subprocess.Popen(command, cwd=folder, env=variables, stdout=subprocess.DEVNULL) as server:
+    variables = {**os.environ, **folders, **(environment or {})}
+    with subprocess.Popen(
+        command, cwd=folder, env=variables, stdout=subprocess.DEVNULL, stderr=log
+    ) as server:
         try:
-            for _ in range(1200):
+            for _ in range(6000):
                 assert server.poll() is None, "the dashboard did not start"
                 with suppress(OSError), socket.create_connection(("localhost", port)):
                     break
-                time.sleep(0.05)
-            yield f"http://localhost:{port}"
+                time.sleep(0.01)
+            yield f"http://localhost:{port}", server.pid
         finally:
             server.kill()
 
