@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 from qaviz.exceptions import QavizError
 
 MAX_FILE_BYTES = 500_000_000
+TRIAL_BYTES = 50_000_000
 
 T = TypeVar("T")
 
@@ -50,6 +51,8 @@ def read_bytes(path: Path) -> bytes:
     """A file's content, unpacked if its name says it is gzipped."""
     with reading(path), _opener(path)(path, "rb") as stream:
         check_size(path.stat().st_size, path)
+        if isinstance(stream, gzip.GzipFile) and path.is_file():
+            _check_stated_size(stream, path)
         content: bytes = stream.read(MAX_FILE_BYTES + 1)
     check_size(len(content), path)
     return content
@@ -63,6 +66,23 @@ def read_text(path: Path) -> str:
 def check_size(size: int, path: Path) -> None:
     if size > MAX_FILE_BYTES:
         raise QavizError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB, unpacked.")
+
+
+def _check_stated_size(stream: gzip.GzipFile, path: Path) -> None:
+    """A gzip file ends with its unpacked size, which saves seconds of unpacking.
+
+    One that was cut short ends with noise instead, so a trial read first lets it fail as itself.
+    """
+    with path.open("rb") as packed:
+        packed.seek(max(0, path.stat().st_size - 4))
+        stated = int.from_bytes(packed.read(4), "little")
+    if stated > MAX_FILE_BYTES:
+        if len(stream.read(TRIAL_BYTES)) == TRIAL_BYTES:
+            raise QavizError(
+                f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB, unpacked, "
+                "or else is cut short."
+            )
+        stream.rewind()
 
 
 def _opener(path: Path) -> Callable[..., IO[Any]]:

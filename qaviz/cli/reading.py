@@ -26,7 +26,8 @@ from qaviz.data.journal import Row, resumable
 from qaviz.data.models import add_model, model_version
 from qaviz.data.sentences import sentences_around
 from qaviz.exceptions import QavizError
-from qaviz.files import read_text, write_bytes, write_json
+from qaviz.files import write_bytes, write_json
+from qaviz.readers.limits import check_examples, read_passage
 
 
 def ask(
@@ -37,7 +38,7 @@ def ask(
     always_answer: AlwaysAnswer = False,
 ) -> None:
     """Answer one question. The JSON holds the attention too."""
-    text = read_text(passage)
+    text = read_passage(passage, question)
     answer = qaviz.load(model).answer(text, question, always_answer=always_answer)
     if as_json:
         print(json.dumps(answer.to_json()))
@@ -73,7 +74,7 @@ def heatmap(
     check_output(output, passage)
     if (kind := output.suffix.lower()[1:]) not in (*paper.IMAGE_FORMATS, "npz"):
         raise QavizError(f"{output} must end in .png, .svg, .pdf or .npz.")
-    text = read_text(passage)
+    text = read_passage(passage, question)
     answer = qaviz.load(model).answer(text, question)
     if not (heat := answer.attention.get(name)):
         raise QavizError(f"{model} has no map {name!r}. It has: {', '.join(answer.attention)}.")
@@ -106,7 +107,9 @@ def predict(
 ) -> None:
     """Answer a data file's questions, as an {id: text} file. Run it again to resume."""
     check_output(output, find_data(data))
-    examples, reader = read_examples(find_data(data)), qaviz.load(model, device)
+    examples = read_examples(find_data(data))
+    check_examples(examples)  # Before the wait for a model.
+    reader = qaviz.load(model, device)
 
     def work(left: Sequence[Example]) -> Iterator[Row]:
         for example, prediction in reader.predict(left, always_answer=always_answer):

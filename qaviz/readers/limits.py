@@ -1,10 +1,12 @@
 """What a reader refuses to read."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from qaviz.data.examples import Example
 from qaviz.data.tokens import has_tokens, tokenise
 from qaviz.exceptions import QavizError
+from qaviz.files import open_text, reading
 
 MAX_CHARACTERS = {"passage": 1_500_000, "question": 100_000}
 MAX_QUESTION_TOKENS = 200
@@ -19,12 +21,21 @@ def check_texts(passage: str, question: str) -> None:
         if not has_tokens(text):
             raise QavizError(f"The {role} is empty.")
     # A token is at least a character, so a short text need not be counted.
-    count = len(tokenise(question).words) if len(question) > MAX_QUESTION_TOKENS else 0
-    if count > MAX_QUESTION_TOKENS:
-        raise QavizError(
-            f"The question has {count:,} tokens, and the limit is {MAX_QUESTION_TOKENS} "
-            "(words and punctuation marks)."
-        )
+    if len(question) > MAX_QUESTION_TOKENS:
+        # A word is at least a token, and is counted without waiting for spaCy to load.
+        _check_question(sum(map(has_tokens, question.split())), "words")
+        _check_question(len(tokenise(question).words), "tokens")
+
+
+def read_passage(path: Path, question: str) -> str:
+    """A file's text, checked with its question. No more is read than a passage may hold."""
+    limit = MAX_CHARACTERS["passage"]
+    with reading(path), open_text(path) as stream:
+        passage = stream.read(limit + 1)
+    if len(passage) > limit:
+        raise QavizError(f"{path} is over a passage's limit of {limit:,} characters.")
+    check_texts(passage, question)
+    return passage
 
 
 def check_examples(examples: Iterable[Example]) -> None:
@@ -33,3 +44,11 @@ def check_examples(examples: Iterable[Example]) -> None:
             check_texts(example.passage, example.question)
         except QavizError as error:
             raise QavizError(f"Question {example.id!r}: {error}") from None
+
+
+def _check_question(count: int, unit: str) -> None:
+    if count > MAX_QUESTION_TOKENS:
+        raise QavizError(
+            f"The question has {count:,} {unit}, and the limit is {MAX_QUESTION_TOKENS} "
+            "(words and punctuation marks)."
+        )

@@ -5,7 +5,8 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import product
+from contextlib import suppress
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ def json_values(
     path: Path, build: Callable[[list[tuple[str, Any]]], Any] | None = None
 ) -> list[Any]:
     """One document, or one value a line: Hugging Face names both kinds of file `.json`."""
-    text, decoder = files.read_text(path), json.JSONDecoder(object_pairs_hook=build)
+    text, decoder = _json_text(path), json.JSONDecoder(object_pairs_hook=build)
     values: list[Any] = []
     position = 0
     try:
@@ -92,21 +93,57 @@ def parquet_rows(path: Path) -> Iterator[Placed]:
 
 def table_rows(path: Path, columns: Columns, required: tuple[str, ...]) -> Iterator[Placed]:
     """Rows of text under the first line that names the `required` columns."""
-    lines = io.StringIO(files.read_text(path), newline="").readlines()
+    content = files.read_bytes(path)
     csv.field_size_limit(files.MAX_FILE_BYTES)
-    for top, delimiter in product(range(min(HEADER_ROWS, len(lines))), ",;\t|"):
-        header = next(csv.reader([lines[top]], delimiter=delimiter, skipinitialspace=True))
-        if set(required) <= named_fields(dict.fromkeys(header), columns).keys():
-            dialect = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in lines[top]}
-            return _under(header, _rows(lines, top + 1, dialect, path), columns, path)
+    with files.reading(path):
+        for (top, line), delimiter in product(
+            enumerate(islice(_lines(content), HEADER_ROWS)), ",;\t|"
+        ):
+            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            places = named_fields({name: place for place, name in enumerate(header)}, columns)
+            if set(required) <= places.keys():
+                dialect = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}
+                if content.count(b"\n") > MAX_RECORDS and not dialect["skipinitialspace"]:
+                    _check_row_count(content, top + 1, delimiter, places[required[-1]], path)
+                return _under(header, _rows(content, top + 1, dialect, path), columns, path)
     wanted = " and ".join("/".join(columns[name]) for name in required)
     raise QavizError(f"{path} has no header row with the columns {wanted}.")
 
 
+def _json_text(path: Path) -> str:
+    content = files.read_bytes(path)
+    # Parsing would take seconds to find that there are too many. A string's quotes are escaped.
+    check_count(content.count(b'"question":'), path)
+    with files.reading(path):
+        return content.decode("utf-8-sig")
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
+
+
+def _check_row_count(content: bytes, first: int, delimiter: str, column: int, path: Path) -> None:
+    """Arrow counts several times as fast as `_rows`, which judges whatever Arrow cannot read."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    name, count = f"f{column}", 0
+    with suppress(pa.ArrowException):
+        for batch in arrow_csv.open_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(skip_rows=first, autogenerate_column_names=True),
+            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+            arrow_csv.ConvertOptions(include_columns=[name], column_types={name: pa.binary()}),
+        ):
+            count += sum(bool(cell.strip()) for cell in batch[name].to_pylist())
+            check_count(count, path)
+
+
 def _rows(
-    lines: list[str], first: int, dialect: dict[str, Any], path: Path
+    content: bytes, first: int, dialect: dict[str, Any], path: Path
 ) -> list[tuple[int, list[str]]]:
-    reader, rows, line = csv.reader(lines[first:], strict=True, **dialect), [], first + 1
+    reader = csv.reader(islice(_lines(content), first, None), strict=True, **dialect)
+    rows, line = [], first + 1
     try:
         for row in reader:
             if any(map(str.strip, row)):
@@ -116,7 +153,7 @@ def _rows(
     except csv.Error as error:
         # Spreadsheets quote the cells of a TSV file; scripts that join with tabs do not.
         if dialect["delimiter"] == "\t" and "quoting" not in dialect:
-            return _rows(lines, first, dialect | {"quoting": csv.QUOTE_NONE}, path)
+            return _rows(content, first, dialect | {"quoting": csv.QUOTE_NONE}, path)
         raise QavizError(
             f"{path}: line {line} has a quotation mark out of place: {error}."
         ) from None

@@ -74,6 +74,7 @@ def _guesses(path: Path) -> Iterator[tuple[str, Guess]]:
         records = containers.parquet_rows(path)
     else:
         values = containers.json_values(path, _Pairs)
+        containers.check_count(len(values[0]) if isinstance(values[0], list) else 0, path)
         if len(values) == 1 and isinstance(values[0], _Pairs):
             if not {"id", "prediction"} <= named_fields(dict(values[0]), COLUMNS).keys():
                 yield from ((key, _keyed(key, value, path)) for key, value in values[0])
