@@ -1,7 +1,9 @@
 """Each model's answer to one question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from qaviz.analysis.attention_evidence import attention_evidence
@@ -29,7 +31,7 @@ def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
     if not models:
         frame.notice("Choose at least one model.")
     answers, problems = {}, []
-    with st.spinner("Reading…"):
+    with st.spinner("Reading…"), _fetching_plotly():
         for model in models:
             try:
                 answers[model] = caches.studied(
@@ -70,6 +72,19 @@ def offer_category_tests(answers: Mapping[str, Answer], example: Example) -> Non
     elif wrong:
         about = "Removes the supposed cause and asks again, beside a control edit of the same size."
         st.button("Test the category", help=about, on_click=url.set_value, args=("test", "1"))
+
+
+@contextmanager
+def _fetching_plotly() -> Iterator[None]:
+    """A tab's first chart takes a second to load Plotly. A blank one does that during the wait."""
+    slot = st.empty()
+    if "has_plotly" not in st.session_state:
+        st.session_state.has_plotly = True
+        hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
+        layout = {"xaxis": hidden, "yaxis": hidden, "paper_bgcolor": clear, "plot_bgcolor": clear}
+        slot.plotly_chart(go.Figure(layout=layout), height=10, config={"staticPlot": True})
+    yield
+    slot.empty()
 
 
 def _verdict(answer: Answer, example: Example) -> dict[str, str]:

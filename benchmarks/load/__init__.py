@@ -1,0 +1,1 @@
+"""Several tabs on one dashboard at once, each checked against the library."""
