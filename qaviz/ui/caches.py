@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 from cachetools import LRUCache, cached
 
@@ -34,9 +35,10 @@ T = TypeVar("T")
 STUDIED_PER_TAB = 16
 STUDIED_BYTES = 256_000_000  # for all tabs together; one transformer answer can take 50 MB
 
-# Two caches beneath ours would grow with every passage. PyTorch's CPU library keeps a compiled
-# layer for each length. glibc keeps freed memory in an arena a thread, and each rerun is a thread.
+# Libraries have caches too. PyTorch's keeps a compiled layer for each length of passage.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+# Arrow's allocator and glibc's keep freed memory for each thread, and every rerun is a new thread.
+pa.set_memory_pool(pa.system_memory_pool())
 _M_ARENA_MAX = -8
 if _glibc := ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None:
     _glibc.mallopt(_M_ARENA_MAX, 2)
