@@ -1,6 +1,9 @@
 """Commands that start the dashboard and fetch its data."""
 
 import sys
+import threading
+import time
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -19,7 +22,17 @@ def app(
     from qaviz.locations import ROOT
 
     sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *(options or [])]
+    threading.Thread(target=_import_ahead, daemon=True).start()
     main(prog_name="streamlit")
+
+
+def _import_ahead() -> None:
+    """Once it listens, the server is idle until a browser has loaded Streamlit's own scripts."""
+    from streamlit.runtime import Runtime, RuntimeState
+
+    while not Runtime.exists() or Runtime.instance().state == RuntimeState.INITIAL:
+        time.sleep(0.01)
+    import_module("qaviz.ui.answers")
 
 
 def download(
