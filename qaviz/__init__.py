@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 __all__ = ["QavizError", "load", "to_html"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def load(name: str | Path, device: str = "cpu") -> "Reader":

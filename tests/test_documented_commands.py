@@ -96,6 +96,7 @@ def stand_ins(page, run, sample, checkpoint, monkeypatch):
     pipeline.to_disk("en_core_web_lg")
     for earlier in ("prepare", "record hybrid --data dev-v2.0"):
         assert succeeded(run(*earlier.split()))
+    shutil.copytree("prepared", "taught")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

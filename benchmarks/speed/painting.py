@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
@@ -42,11 +42,14 @@ def new_tab() -> Iterator[Page]:
         yield page
 
 
+def bare_page(name: str, folder: Path) -> AbstractContextManager[str]:
+    return served(Path(__file__).with_name("bare") / f"{name}.py", folder)
+
+
 @contextmanager
-def bare_page(name: str, folder: Path) -> Iterator[str]:
-    """Serves a script of `bare/`, with the dashboard's own settings. Gives its URL."""
+def served(script: Path, folder: Path) -> Iterator[str]:
+    """`streamlit run`, with the dashboard's own settings. Gives its URL."""
     shutil.copytree(ROOT / ".streamlit", folder / ".streamlit", dirs_exist_ok=True)
-    script = Path(__file__).with_name("bare") / f"{name}.py"
     with serving([sys.executable, "-m", "streamlit", "run", str(script)], folder) as (url, _):
         yield url
 

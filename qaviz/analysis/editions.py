@@ -30,8 +30,8 @@ def listed_as(filed: str) -> str:
 
 def model_of(listed: str) -> str:
     """The name that an earlier run was made under."""
-    model = listed.partition(EARLIER)[0]
-    return model if _is_shipped(model) else listed
+    model, earlier, _ = listed.partition(EARLIER)
+    return model if earlier and _is_shipped(model) else listed
 
 
 def _is_shipped(model: str) -> bool:

@@ -27,8 +27,10 @@ def model_names() -> list[str]:
 
 def model_sources() -> dict[str, str | Path]:
     """Of every listed model whose record can be read."""
-    sources = {}
-    for name in model_names():
+    sources: dict[str, str | Path] = {
+        name: path.resolve() for name, path in model_folders().items()
+    }
+    for name in added_models():
         with suppress(QavizError):
             sources[name] = source_of(name)
     return sources

@@ -17,6 +17,8 @@ from qaviz.ui.compared import Compared
 from qaviz.ui.tables import offer_csv
 
 
+@st.fragment  # A slider then reruns this view, and not the page.
+@frame.reporting_problems()
 def threshold_view(compared: Compared) -> None:
     with st.container(horizontal=True, gap="large"):
         resets = "threshold", "r"
