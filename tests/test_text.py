@@ -40,10 +40,12 @@ def test_tokens_are_in_order_and_lose_no_letter(text):
 
 
 @given(
-    st.text("acdeGgimnostIAU", min_size=1, max_size=7) | st.sampled_from(["cannot", "Im", "gonna"])
+    st.text("acdeGgimnostIAU", min_size=1, max_size=7)
+    | st.sampled_from(["cannot", "Im", "gonna", "Mr", "vs"])
 )
 def test_plain_words_are_split_as_spacy_splits_them(word):
-    assert tokenise(word).words == [token.text for token in SPACY(word)]
+    for text in (word + mark for mark in ("", ",", ".", "?")):
+        assert tokenise(text).words == [token.text for token in SPACY(text)]
 
 
 def test_a_text_without_spaces_is_read_in_parts():

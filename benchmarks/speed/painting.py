@@ -18,8 +18,9 @@ PATIENCE = 60_000  # milliseconds
 NEXT_PAINT = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 # The page keeps the time, so that Playwright's own delays count on neither side of a ratio.
 _STOPWATCH = f"""selector => {{
-    const markup = () => document.querySelector(selector)?.outerHTML, before = markup();
-    const isDone = () => (markup() ?? before) !== before && document.querySelector("{IDLE}");
+    const markup = () => [...document.querySelectorAll(selector)].map(x => x.outerHTML).join("");
+    const before = markup();
+    const isDone = () => (markup() || before) !== before && document.querySelector("{IDLE}");
     let started;
     for (const type of ["pointerdown", "keydown"])
         addEventListener(type, event => started ??= event.timeStamp, {{capture: true, once: true}});

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _CHUNK = re.compile(r"[^\s\x00-\x1f\u200b\u2060\ufeff\ud800-\udfff]{1,100}")
 # Answers often start or end at these, where spaCy would not split.
 _EXTRA_INFIXES = (r"[-–—−/()\[\]\"“”;]", r"(?<=[a-z]{2})[.,:](?=[A-Z0-9\[])")
+_PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([,.?]?)")
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u00ad": None})
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _SPACY_LOCK = threading.Lock()
@@ -51,8 +52,9 @@ def has_tokens(text: str) -> bool:
 
 @lru_cache(maxsize=200_000)
 def _split(chunk: str) -> tuple[tuple[str, int], ...]:
-    if chunk.isascii() and chunk.isalpha() and chunk not in _special_cases():
-        return ((chunk, len(chunk)),)  # as most are, and spaCy would leave it
+    plain = _PLAIN_WORD.fullmatch(chunk)  # Most are, and need not wait for spaCy's rules.
+    if plain and _special_cases().isdisjoint((chunk, plain[1])):
+        return tuple((piece, len(piece)) for piece in plain.groups() if piece)
     # The zone frees the strings that spaCy would keep for good; it is not thread-safe.
     with _SPACY_LOCK, _english().memory_zone():
         pieces = [token.text for token in _english().tokenizer(chunk)]

@@ -21,7 +21,7 @@ class CharacterCNN(nn.Module):
 
     def forward(self, characters: Tensor) -> Tensor:
         windows = lowered(self.embedding(characters)).unfold(1, self.width, 1).mT.flatten(2)
-        features: Tensor = self.filters(windows).amax(dim=1).relu()
+        features: Tensor = self.filters(windows.contiguous()).amax(dim=1).relu()
         return features
 
 
