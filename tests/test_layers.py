@@ -54,8 +54,10 @@ def test_birnn_equals_a_packed_bidirectional_rnn(cell):
 @pytest.mark.parametrize("cell", [nn.LSTM, nn.GRU])
 def test_one_text_without_gradients_takes_a_quicker_way_to_the_same_result(cell, length):
     layer, text = randomised(BiRNN(cell, 5, 3, 0)), torch.randn(1, length, 5)
+    threads = torch.get_num_threads()
     with torch.inference_mode():
         quick = layer(text, mask(length))
+    assert torch.get_num_threads() == threads
     assert_close(quick, layer(text, mask(length)))
 
 

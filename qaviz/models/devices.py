@@ -1,5 +1,9 @@
 """Where a model runs."""
 
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
 import torch
 
 from qaviz.exceptions import QavizError
@@ -19,3 +23,16 @@ def has_fast_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For the calling thread alone. `torch.set_num_threads` would reach other tabs' threads."""
+    limit: AbstractContextManager[object] = _openmp().limit(limits=1)
+    return limit
+
+
+@cache
+def _openmp() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp")

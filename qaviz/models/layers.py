@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from qaviz.models import kernels
+from qaviz.models.devices import one_thread
 from qaviz.models.kernels import lone
 
 # Finite, so that a masked position gives probability 0 and no NaN.
@@ -66,18 +67,21 @@ class BiRNN(nn.Module):
             from qaviz.models.kernels.rnn import run_rnn
 
             return run_rnn([self.rightward, self.leftward], sequence, mask)
+        if not lone.is_lone(sequence, mask):
+            return self._read(sequence, mask)
+        if isinstance(self.rightward, nn.GRU):
+            return lone.run_gru(self.rightward, self.leftward, sequence[0])
+        # oneDNN takes longer to prepare for a new length than to run, so few are used.
         length = mask.shape[1]
-        if lone.is_lone(sequence, mask):
-            if isinstance(self.rightward, nn.GRU):
-                return lone.run_gru(self.rightward, self.leftward, sequence[0])
-            # oneDNN takes longer to prepare for a new length than to run, so few are used.
-            extra = -length % LONE_LENGTH_STEP
-            sequence, mask = pad(sequence, (0, 0, 0, extra)), pad(mask, (0, extra))
+        extra = -length % LONE_LENGTH_STEP
+        with one_thread():  # Two would spend each small step waiting for each other.
+            return self._read(pad(sequence, (0, 0, 0, extra)), pad(mask, (0, extra)))[:, :length]
+
+    def _read(self, sequence: Tensor, mask: Tensor) -> Tensor:
         backwards = reversal(mask)
         rightward, _ = self.rightward(sequence)
         leftward, _ = self.leftward(reorder(sequence, backwards))
-        both = [lowered(rightward), reorder(lowered(leftward), backwards)]
-        return torch.cat(both, dim=-1)[:, :length]
+        return torch.cat([lowered(rightward), reorder(lowered(leftward), backwards)], dim=-1)
 
 
 class StackedBiRNN(nn.Module):
