@@ -96,7 +96,7 @@ def test_any_text_gets_a_span_or_a_message(model, passage, question):
         (" \n", "Who?", "The passage is empty"),
         ("Gulls.", "\u200b", "The question is empty"),
         ("word " * 10**6, "Who?", "5,000,000 characters"),
-        ("Gulls.", "why " * 201, "The question has 201 tokens"),
+        ("Gulls.", "why " * 201, "The question has 201 words"),
     ],
     ids=["no passage", "no question", "huge passage", "long question"],
 )
