@@ -77,6 +77,7 @@ def stand_ins(page, run, sample, checkpoint, monkeypatch):
         "held-out.json": dev,
         "mine.json": guesses if page.name == "README.md" else training,
         "predictions.json": guesses,
+        "out.json": guesses,
     }
     for name, content in files.items():
         write_json(Path(name), content)

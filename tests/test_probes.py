@@ -20,7 +20,7 @@ from qaviz.data.examples import Edit, Span, occurrences
 from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import tokenise
 from qaviz.models.points import AttentionPoint
-from qaviz.readers.blocks import Block, flatten, steer
+from qaviz.readers.blocks import Block, flatten, hide, steer
 from qaviz.readers.reader import Reader
 
 ASKED = example("q", PASSAGE, QUESTION, ANSWER)
@@ -199,3 +199,12 @@ def test_claims_measure_attention_that_is_known():
     assert table["when"].to_dict() == {"Dates": 1, "Other words": 0.25, "Difference": 0.75}
     assert table["entropy", "Right answers"] == pytest.approx(4 / 5)
     assert list(rows["right"]) == [True, False, False, False]
+
+
+def test_hiding_a_word_finds_the_passages_axis_in_the_hybrids_own_maps():
+    hidden = occurrences("built", PASSAGE)
+    blocks = [hide(name, hidden) for name in ("rereading", "question_support")]
+    maps = load("hybrid").study(ASKED, blocks).attention
+    again, support = maps["rereading"], maps["question_support"]
+    np.testing.assert_allclose(again.weights[again.rows.index("built")], 1 / len(again.columns))
+    assert not support.weights[:, support.columns.index("built")].any()
