@@ -95,7 +95,7 @@ def stand_ins(page, run, sample, checkpoint, monkeypatch):
     pipeline = spacy.blank("en")
     pipeline.vocab.set_vector("the", np.ones(4, np.float32))
     pipeline.to_disk("en_core_web_lg")
-    for earlier in ("prepare", "record hybrid --data dev-v2.0"):
+    for earlier in ("prepare", "record hybrid --data dev-v2.0", "record bidaf --data dev-v2.0"):
         assert succeeded(run(*earlier.split()))
     shutil.copytree("prepared", "taught")
 
