@@ -43,3 +43,9 @@ def load_pretrained(name: str, attention: str | None) -> tuple[Any, Any]:
     if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_tokens):
         raise QavizError(f"{name} lacks a tokenizer.json, which gives the offsets of its tokens.")
     return model.eval().requires_grad_(False), tokeniser
+
+
+def input_limit(model: Any, most: int) -> int:
+    """How many subwords to give it at once. RoBERTa keeps two of its positions for padding."""
+    positions: int = getattr(model.config, "max_position_embeddings", 0)
+    return min(most, positions - 2) if positions > 0 else most

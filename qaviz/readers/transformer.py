@@ -17,6 +17,7 @@ from qaviz.data.examples import Span
 from qaviz.data.tokens import has_tokens, storable
 from qaviz.exceptions import QavizError
 from qaviz.models.points import is_hooked
+from qaviz.models.pretrained import input_limit
 from qaviz.readers.reader import Pair, Pointed, Presence, Reader
 from qaviz.readers.transformer_points import LayerPoints
 from qaviz.readers.windows import overlapping
@@ -41,8 +42,7 @@ class TransformerReader(Reader):
     def __init__(self, model: Any, tokeniser: Any) -> None:
         self.model, self._tokeniser = model, tokeniser
         self._lock = threading.Lock()  # Each call sets the shared tokeniser's options.
-        positions = getattr(model.config, "max_position_embeddings", 0)
-        self._size = min(INPUT_TOKENS, positions - 2 if positions > 0 else INPUT_TOKENS)
+        self._size = input_limit(model, INPUT_TOKENS)
         self._token_offsets = lru_cache(maxsize=2)(self._find_offsets)
 
     def windows(self, passage: str, question: str) -> list[Span]:

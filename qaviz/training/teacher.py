@@ -12,7 +12,7 @@ from torch import Tensor
 from qaviz.data.arrays import Array
 from qaviz.data.corpus import Corpus, Texts
 from qaviz.models.devices import has_fast_bf16
-from qaviz.models.pretrained import load_pretrained
+from qaviz.models.pretrained import input_limit, load_pretrained
 
 KEPT_POSITIONS = 16
 MAX_SUBWORDS = 512
@@ -50,8 +50,7 @@ class Teacher:
         questions = self._encode(corpus.questions, corpus.words, (before, between), 0)
         passages = self._encode(corpus.passages, corpus.words, ([], after), segment, align=True)
         lengths = questions.lengths + passages.lengths[corpus.passage_of]
-        positions = getattr(self._model.config, "max_position_embeddings", 0)
-        limit = min(MAX_SUBWORDS, positions - 2 if positions > 0 else MAX_SUBWORDS)
+        limit = input_limit(self._model, MAX_SUBWORDS)
         waiting = np.argsort(-lengths, kind="stable")[np.count_nonzero(lengths > limit) :]
         while len(waiting):
             length = int(lengths[waiting[0]])
@@ -68,7 +67,8 @@ class Teacher:
         align: bool = False,
     ) -> _Subwords:
         spelt = texts.spelt(spellings)
-        ours = Texts.from_spacing(texts.words, texts.spaced, texts.bounds, spellings).offsets_of
+        if align:  # With single spaces, as the teacher reads them.
+            texts = Texts.from_spacing(texts.words, texts.spaced, texts.bounds, spellings)
         numbers, places = [], []
         for first in range(0, len(spelt), TEXTS_AT_ONCE):
             encodings = self._tokeniser.backend_tokenizer.encode_batch(
@@ -76,7 +76,8 @@ class Teacher:
             )
             numbers += [[*around[0], *each.ids, *around[1]] for each in encodings]
             for text, each in enumerate(encodings if align else (), first):
-                places += [_places(each.offsets, ours(text)), np.full((len(around[1]), 2), -1)]
+                places.append(_places(each.offsets, texts.offsets_of(text)))
+                places.append(np.full((len(around[1]), 2), -1))
         bounds = np.cumsum([0, *map(len, numbers)])
         rows = np.full((bounds[-1], 4), -1, np.int32)
         rows[:, 0], rows[:, 1] = np.fromiter(chain.from_iterable(numbers), np.int32), segment
