@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qaviz.exceptions import QavizError
+from qaviz.notebook import Displayable
 
 if TYPE_CHECKING:
     from qaviz.readers.answer import Answer
@@ -29,3 +30,6 @@ def to_html(answer: "Answer") -> str:
     from qaviz.figures.documents import answer_html
 
     return answer_html(answer)
+
+
+Displayable.draw = to_html

@@ -10,7 +10,7 @@ from operator import itemgetter
 from statistics import fmean
 
 from qaviz.data.examples import Example
-from qaviz.data.formats import Guess
+from qaviz.data.formats import TextPrediction
 from qaviz.exceptions import QavizError
 
 GROUPS = {"": "Overall", "HasAns_": "Answerable", "NoAns_": "Unanswerable"}
@@ -66,7 +66,9 @@ def evaluate(examples: Sequence[Example], predictions: Mapping[str, str]) -> dic
     return summarise([exact for exact, _ in scores], [f1 for _, f1 in scores], answerable)
 
 
-def best_thresholds(examples: Sequence[Example], guesses: Mapping[str, Guess]) -> dict[str, float]:
+def best_thresholds(
+    examples: Sequence[Example], guesses: Mapping[str, TextPrediction]
+) -> dict[str, float]:
     """The official scorer's search: the best EM and F1 from abstaining above one score."""
     scored = [
         (guess.no_answer_score, score(guess.best_text, e.gold_texts), score("", e.gold_texts))

@@ -10,7 +10,7 @@ from support import EXAMPLES, PASSAGE, QUESTION
 import qaviz
 from qaviz.analysis.runs import guessed_rows, run_from_rows
 from qaviz.data.examples import Span, occurrences
-from qaviz.data.formats import Guess
+from qaviz.data.formats import TextPrediction
 from qaviz.data.sentences import sentence_spans
 from qaviz.figures import cards, markup
 from qaviz.figures.attention import heatmaps, token_bars
@@ -104,7 +104,9 @@ def test_on_a_crowded_axis_the_tallest_bars_are_named_once():
 
 
 def test_models_that_agree_share_a_card():
-    runs = run_from_rows(list(guessed_rows({"who": Guess("Ingrid", "Ingrid")}, EXAMPLES[:1])))
+    runs = run_from_rows(
+        list(guessed_rows({"who": TextPrediction("Ingrid", "Ingrid")}, EXAMPLES[:1]))
+    )
     [wrong] = runs.to_dict("records")
     other = wrong | {"start": 0, "end": 3}
     shown = cards.result_cards(EXAMPLES[0], {"a": wrong, "b": other, "<c>": wrong})

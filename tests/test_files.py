@@ -8,7 +8,7 @@ from support import ANSWER, PASSAGE, QUESTION, example, squad_json, write_json
 
 from qaviz import QavizError, files
 from qaviz.data.datasets import DEV, dataset_path
-from qaviz.data.formats import Guess, read_examples, read_predictions
+from qaviz.data.formats import TextPrediction, read_examples, read_predictions
 
 EXAMPLES = [example("7", PASSAGE, QUESTION, ANSWER), example("8", PASSAGE, "Who sank it?")]
 
@@ -87,7 +87,7 @@ def test_the_size_limit_is_on_unpacked_text(tmp_path, monkeypatch):
 
 def test_missing_and_extra_predictions_are_counted(tmp_path, caplog):
     path = write_json(tmp_path / "p.json", {"7": "007", "x": "", "y": ""})
-    assert read_predictions(path, EXAMPLES) == {"7": Guess("007", "007")}
+    assert read_predictions(path, EXAMPLES) == {"7": TextPrediction("007", "007")}
     assert "1 questions have no prediction" in caplog.text
     assert "2 predictions match no question" in caplog.text
 

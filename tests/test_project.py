@@ -8,8 +8,8 @@ from support import python
 
 from qaviz.locations import PACKAGE, ROOT
 
-LAYERS = ["exceptions", "locations", "files", "data", "scoring", "models", "training", "readers"]
-LAYERS += ["analysis", "figures", "ui", "cli"]
+LAYERS = ["exceptions", "locations", "files", "notebook", "data", "scoring", "models", "training"]
+LAYERS += ["readers", "analysis", "figures", "ui", "cli"]
 DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -20,7 +20,7 @@ from qaviz.analysis.store import (
 from qaviz.data import names
 from qaviz.data.datasets import datasets, imported_datasets
 from qaviz.data.examples import Example
-from qaviz.data.formats import Guess
+from qaviz.data.formats import TextPrediction
 from qaviz.data.journal import OnProgress, resumable
 from qaviz.data.model_folder import CONFIG_FILE
 from qaviz.data.models import add_model, added_models, model_names
@@ -39,7 +39,7 @@ class Import(NamedTuple):
 
 def import_predictions(
     examples: Sequence[Example],
-    guesses: Mapping[str, Guess],
+    guesses: Mapping[str, TextPrediction],
     dataset: str,
     name: str,
     on_progress: OnProgress,

@@ -14,7 +14,7 @@ from qaviz.analysis.features import question_features
 from qaviz.analysis.question_types import question_type
 from qaviz.analysis.tables import load_table, save_table
 from qaviz.data.examples import Example, Span, occurrences
-from qaviz.data.formats import Guess
+from qaviz.data.formats import TextPrediction
 from qaviz.data.journal import Row
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score
@@ -60,11 +60,15 @@ def make_run(
     return run_from_rows([rows[example.id] for example in examples])
 
 
-def run_from_guesses(examples: Sequence[Example], guesses: Mapping[str, Guess]) -> pd.DataFrame:
+def run_from_guesses(
+    examples: Sequence[Example], guesses: Mapping[str, TextPrediction]
+) -> pd.DataFrame:
     return run_from_rows(list(guessed_rows(guesses, examples)))
 
 
-def guessed_rows(guesses: Mapping[str, Guess], examples: Iterable[Example]) -> Iterator[Row]:
+def guessed_rows(
+    guesses: Mapping[str, TextPrediction], examples: Iterable[Example]
+) -> Iterator[Row]:
     return (_row(example, guesses.get(example.id), None) for example in examples)
 
 
@@ -79,7 +83,7 @@ def run_from_rows(rows: Sequence[Row]) -> pd.DataFrame:
 
 def predicted_row(example: Example, prediction: Prediction) -> Row:
     best, text = prediction.candidates[0], prediction.text_in(example.passage)
-    guess = Guess(text, best.text, prediction.no_answer_probability, best.probability)
+    guess = TextPrediction(text, best.text, prediction.no_answer_probability, best.probability)
     return _row(example, guess, prediction.span)
 
 
@@ -111,7 +115,7 @@ def passage_checksum(passage: str) -> int:
     return zlib.crc32(passage.encode(errors="surrogatepass"))
 
 
-def _row(example: Example, guess: Guess | None, span: Span | None) -> Row:
+def _row(example: Example, guess: TextPrediction | None, span: Span | None) -> Row:
     golds, text = example.gold_texts, guess.text if guess else ""
     exact, f1 = score(text if guess else None, golds)
     best_exact, best_f1 = score(guess.best_text if guess else None, golds)

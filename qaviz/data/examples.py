@@ -1,6 +1,8 @@
 """A question about a passage, with its gold answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class Example:
     question: str
     answers: tuple[Gold, ...] = ()
     labelled: bool = True
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's own columns
 
     @property
     def gold_texts(self) -> list[str]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-import qaviz
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
+from qaviz.notebook import Displayable
 
 NO_ANSWER_LABEL = "[no answer]"
 
@@ -101,7 +101,7 @@ class Prediction:
 
 
 @dataclass(frozen=True, eq=False)
-class Answer(Prediction):
+class Answer(Prediction, Displayable):
     """`text == passage[start:end]`; with no answer, that is "" at 0."""
 
     passage: str = field(repr=False)
@@ -131,9 +131,6 @@ class Answer(Prediction):
     @property
     def runners_up(self) -> list[Candidate]:
         return self.candidates[1:] if self.span else self.candidates
-
-    def _repr_html_(self) -> str:
-        return qaviz.to_html(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

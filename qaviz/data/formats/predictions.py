@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Guess:
+class TextPrediction:
     """Another system's answer. `best_text` is what it would answer if it could not abstain."""
 
     text: str
@@ -41,9 +41,9 @@ class _Pairs(list[tuple[str, Any]]):
 
 def read_predictions(
     path: str | Path, examples: Sequence[Example], scores: str | Path | None = None
-) -> dict[str, Guess]:
+) -> dict[str, TextPrediction]:
     """The predictions for `examples`, with no-answer scores from a second file if there is one."""
-    guesses: dict[str, Guess] = {}
+    guesses: dict[str, TextPrediction] = {}
     for key, guess in _guesses(Path(path)):
         guess = replace(guess, text=storable(guess.text))
         if guesses.setdefault(storable(key), guess).text != guess.text:
@@ -67,7 +67,7 @@ def read_predictions(
     return found
 
 
-def _guesses(path: Path) -> Iterator[tuple[str, Guess]]:
+def _guesses(path: Path) -> Iterator[tuple[str, TextPrediction]]:
     if containers.is_table(path):
         records = containers.table_rows(path, COLUMNS, ("id", "prediction"))
     elif containers.ending(path) == ".parquet":
@@ -93,12 +93,12 @@ def _guesses(path: Path) -> Iterator[tuple[str, Guess]]:
         )
         score = fields.get("score")
         score = None if score in (None, "") else _number(score, key, path)
-        yield key.strip(), Guess(text, text, score)
+        yield key.strip(), TextPrediction(text, text, score)
 
 
-def _keyed(key: str, value: Any, path: Path) -> Guess:
+def _keyed(key: str, value: Any, path: Path) -> TextPrediction:
     if isinstance(value, str):
-        return Guess(value, value)
+        return TextPrediction(value, value)
     if isinstance(value, float):
         raise QavizError(
             f"{path} holds numbers, as for {key!r}. If they are no-answer scores, "
@@ -110,15 +110,15 @@ def _keyed(key: str, value: Any, path: Path) -> Guess:
     best = next((each for each in ranked if each["text"]), ranked[0])
     none = next((each for each in ranked if not each["text"]), {})
     if "probability" not in best:
-        return Guess(ranked[0]["text"], best["text"])
+        return TextPrediction(ranked[0]["text"], best["text"])
     answering, abstaining = (
         _number(each.get("probability", 0), key, path) for each in (best, none)
     )
     score = abstaining / (abstaining + answering) if abstaining + answering > 0 else 0
-    return Guess(ranked[0]["text"], best["text"], score, answering)
+    return TextPrediction(ranked[0]["text"], best["text"], score, answering)
 
 
-def _with_scores(guesses: dict[str, Guess], path: Path) -> dict[str, Guess]:
+def _with_scores(guesses: dict[str, TextPrediction], path: Path) -> dict[str, TextPrediction]:
     [scores, *_] = containers.json_values(path)
     if not isinstance(scores, dict):
         raise QavizError(f"{path} is not a file of no-answer scores: expected {{id: number}}.")
@@ -131,7 +131,7 @@ def _with_scores(guesses: dict[str, Guess], path: Path) -> dict[str, Guess]:
 
 
 def _sign_of_other_data(
-    found: dict[str, Guess], examples: Sequence[Example], missing: int, extra: int
+    found: dict[str, TextPrediction], examples: Sequence[Example], missing: int, extra: int
 ) -> str:
     if not found:
         return "none of its ids is a question's"
