@@ -2,11 +2,17 @@
 
 import streamlit as st
 
-from qaviz.ui import frame
-from qaviz.ui.answers import ask, choose_models, gold_span, offer_category_tests, show_answers
-from qaviz.ui.attention_views import attention_views
-from qaviz.ui.probes import show_probes
-from qaviz.ui.question_form import choose_example, explain_missing_example, question_form
+from qaviz.ui.common import frame
+from qaviz.ui.inspect.answers import (
+    ask,
+    choose_models,
+    gold_span,
+    offer_category_tests,
+    show_answers,
+)
+from qaviz.ui.inspect.attention_views import attention_views
+from qaviz.ui.inspect.probes import show_probes
+from qaviz.ui.inspect.question_form import choose_example, explain_missing_example, question_form
 
 with frame.page("Inspect"):
     inputs, results = st.columns([1, 2], gap="medium")

@@ -3,10 +3,10 @@
 from functools import partial
 
 from qaviz.analysis.claims import CLAIMS, claim_table, load_measures
-from qaviz.ui import caches, frame
-from qaviz.ui.claims_view import show_claim
-from qaviz.ui.datasets import choose_results, load_each
-from qaviz.ui.tables import offer_csv
+from qaviz.ui.claims.view import show_claim
+from qaviz.ui.common import caches, frame
+from qaviz.ui.common.datasets import choose_results, load_each
+from qaviz.ui.common.tables import offer_csv
 
 with frame.page("Claims"):
     dataset, paths = choose_results("attention", ("model",))

@@ -3,20 +3,21 @@
 import streamlit as st
 
 from qaviz.analysis.comparison import PARTS, aligned, part_of
-from qaviz.ui import caches, frame, overall_views, url
-from qaviz.ui.compared import ALL_EXAMPLES, Compared
-from qaviz.ui.datasets import choose_results, load_runs
-from qaviz.ui.pair_view import pair_view
-from qaviz.ui.slices_view import slices_view
-from qaviz.ui.threshold_view import threshold_view
+from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common.datasets import choose_results, load_runs
+from qaviz.ui.compare import overall
+from qaviz.ui.compare.compared import ALL_EXAMPLES, Compared
+from qaviz.ui.compare.pair import pair_view
+from qaviz.ui.compare.slices import slices_view
+from qaviz.ui.compare.threshold import threshold_view
 
 VIEWS = {
-    "scores": ("Scores", overall_views.scores_view),
+    "scores": ("Scores", overall.scores_view),
     "pair": ("A against B", pair_view),
-    "categories": ("Points lost", overall_views.categories_view),
+    "categories": ("Points lost", overall.categories_view),
     "slices": ("Slices", slices_view),
     "threshold": ("Threshold", threshold_view),
-    "missed": ("Missed by all", overall_views.missed_view),
+    "missed": ("Missed by all", overall.missed_view),
 }
 
 with frame.page("Compare"):

@@ -6,10 +6,11 @@ from qaviz.analysis.failures import errors_of
 from qaviz.analysis.notes import for_export
 from qaviz.analysis.store import stored
 from qaviz.data.models import DEFAULT_MODEL
-from qaviz.ui import caches, error_browser, frame, jobs, url
-from qaviz.ui.datasets import NOTHING_YET, choose_dataset, load_runs, offer_to_run
-from qaviz.ui.error_filters import TO_FIRST_PAGE, explain_gaps, filtered
-from qaviz.ui.tables import offer_csv
+from qaviz.ui.common import caches, frame, jobs, url
+from qaviz.ui.common.datasets import NOTHING_YET, choose_dataset, load_runs, offer_to_run
+from qaviz.ui.common.tables import offer_csv
+from qaviz.ui.errors import browser
+from qaviz.ui.errors.filters import TO_FIRST_PAGE, explain_gaps, filtered
 
 with frame.page("Errors"):
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -30,11 +31,11 @@ with frame.page("Errors"):
 
     overview, failures = st.columns([1, 2], gap="medium")
     with overview:
-        category = error_browser.choose_category(model, errors)
+        category = browser.choose_category(model, errors)
         frame.note(f"In all, {len(errors_of(run)):,} of {len(run):,} answers are not exact.")
-        error_browser.show_confirmed(errors)
+        browser.show_confirmed(errors)
         if len(own := for_export(caches.judgements())):
             offer_csv(own, "notes", f"Your {len(own):,} corrections and notes")
     if not readable.empty:
         with failures:
-            error_browser.list_failures(dataset, model, errors_of(shown, category=category))
+            browser.list_failures(dataset, model, errors_of(shown, category=category))

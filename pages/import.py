@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from qaviz.ui import frame, jobs
-from qaviz.ui.datasets import offer_download
-from qaviz.ui.import_forms import data_form, model_form, predictions_form
-from qaviz.ui.import_list import show_imports
+from qaviz.ui.common import frame, jobs
+from qaviz.ui.common.datasets import offer_download
+from qaviz.ui.imports.forms import data_form, model_form, predictions_form
+from qaviz.ui.imports.listing import show_imports
 
 FORMS = {"Questions": data_form, "Predictions": predictions_form, "A model": model_form}
 

@@ -6,9 +6,9 @@ import streamlit as st
 
 from qaviz.analysis.stress.changes import CHANGES
 from qaviz.analysis.stress.results import failure_rates, load_cases
-from qaviz.ui import caches, frame, url
-from qaviz.ui.datasets import choose_results, load_each
-from qaviz.ui.stress_view import list_failing, show_rates
+from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common.datasets import choose_results, load_each
+from qaviz.ui.stress.view import list_failing, show_rates
 
 with frame.page("Stress"):
     dataset, paths = choose_results("stress", ("model", "page"))

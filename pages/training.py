@@ -2,9 +2,9 @@
 
 from qaviz.data.history import SWEEP_FILE
 from qaviz.data.model_folder import model_folders
-from qaviz.ui import frame
-from qaviz.ui.lengths_view import lengths_view
-from qaviz.ui.training_progress import choose_trained, show_progress
+from qaviz.ui.common import frame
+from qaviz.ui.training.lengths import lengths_view
+from qaviz.ui.training.progress import choose_trained, show_progress
 
 with frame.page("Training"):
     show_progress(choose_trained(), model_folders(holding=SWEEP_FILE))

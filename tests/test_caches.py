@@ -3,7 +3,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from qaviz.ui import caches
+from qaviz.ui.common import caches
 
 MEGABYTE = 10**6
 
@@ -13,7 +13,7 @@ def script():
     import streamlit as st
 
     from qaviz.data.examples import Example
-    from qaviz.ui import caches
+    from qaviz.ui.common import caches
 
     computed = st.session_state.computed = []
     for key, size in st.session_state.asked:

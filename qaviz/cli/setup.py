@@ -32,7 +32,7 @@ def _import_ahead() -> None:
 
     while not Runtime.exists() or Runtime.instance().state == RuntimeState.INITIAL:
         time.sleep(0.01)
-    import_module("qaviz.ui.answers")
+    import_module("qaviz.ui.inspect.answers")
 
 
 def download(

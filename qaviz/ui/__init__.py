@@ -1,1 +1,1 @@
-"""Streamlit components and caches that pages share."""
+"""The dashboard: a folder a page, and what they share."""

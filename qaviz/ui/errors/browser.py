@@ -1,0 +1,86 @@
+"""The Errors page's categories, and its list of failures."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from qaviz.analysis.failures import category_counts, failures_in_run
+from qaviz.analysis.probes.category_tests import confirmed_shares
+from qaviz.data.examples import Example
+from qaviz.data.models import model_names
+from qaviz.figures import markup
+from qaviz.figures.cards import failure_card
+from qaviz.figures.results import category_bars, category_label, category_meaning
+from qaviz.figures.tables import csv_file
+from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common.category_test import show_category_test
+from qaviz.ui.common.paging import page_of
+from qaviz.ui.errors.filters import TO_FIRST_PAGE
+from qaviz.ui.errors.note_form import judgement_form, open_form
+
+
+def choose_category(model: str, errors: pd.DataFrame) -> str:
+    """A list and a bar chart that both choose; "" is every category."""
+    counts = category_counts(errors)
+    labels = {"": "All"} | {name: category_label(name) for name in counts}
+    category = url.select("Category", "category", labels, resets=TO_FIRST_PAGE)
+
+    def follow_click() -> None:
+        if points := st.session_state.category_bars.selection.points:
+            clicked = list(counts)[points[0]["point_index"]]
+            url.set_value("category", "" if clicked == category else clicked, TO_FIRST_PAGE)
+
+    figure = category_bars({model: counts}, (model, category) if category else None)
+    frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
+    hint = "Click a bar to read that category's errors."
+    frame.note(category_meaning(category) if category else hint)
+    return category
+
+
+def show_confirmed(errors: pd.DataFrame) -> None:
+    if shares := confirmed_shares(errors):
+        rows = [
+            [category_label(name), f"{tested:,}", f"{confirmed / tested:.0%}"]
+            for name, (confirmed, tested) in shares.items()
+        ]
+        st.html(markup.table(["Category", "Tested", "Confirmed"], rows))
+        frame.note(
+            "A test removes the supposed cause and asks again, beside a control edit. Other "
+            "errors have no such edit."
+        )
+
+
+def list_failures(dataset: str, model: str, errors: pd.DataFrame) -> None:
+    if errors.empty:
+        frame.notice("No wrong answer matches these filters.")
+        return
+    examples = caches.examples(dataset)
+    page, bar = page_of(errors, ["evidence"])
+    with bar:
+        frame.download("CSV", "errors.csv", lambda: csv_file(_listed(errors, examples)))
+    can_read = model in model_names()
+    for failure, row in zip(failures_in_run(page, examples), page.to_dict("records"), strict=True):
+        key = failure.example.id
+        with st.container(border=True):
+            st.html(failure_card(failure, row))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                frame.inspect_link(dataset, key, [model] if can_read else [])
+                if can_read:
+                    st.button(
+                        "Test its category",
+                        key=f"test {key}",
+                        on_click=url.set_value,
+                        args=("test", key),
+                    )
+                st.button("Correct or note", key=f"edit {key}", on_click=open_form, args=(row,))
+            if can_read and st.query_params.get("test") == key:
+                show_category_test(model, failure.example)
+            if st.query_params.get("edit") == key:
+                judgement_form(dataset, model, row)
+
+
+def _listed(errors: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:
+    table = pd.DataFrame(failure.to_json() for failure in failures_in_run(errors, examples))
+    own = errors[["category", "rule_category", "verdict", "note"]].reset_index(drop=True)
+    return table.assign(**own)

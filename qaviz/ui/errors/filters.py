@@ -1,0 +1,56 @@
+"""Narrowing a run's errors, and saying which of them cannot be read."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from qaviz.analysis.failures import containing, errors_of
+from qaviz.analysis.question_types import QUESTION_TYPES
+from qaviz.analysis.runs import MISSING
+from qaviz.data.datasets import BUILT_IN, SAMPLE, dataset_path
+from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common.datasets import offer_download
+
+TO_FIRST_PAGE = ("page", "test", "edit")
+
+
+def filtered(
+    dataset: str, run: pd.DataFrame, readable: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The errors to count, and those of them that are among the `readable` rows."""
+    filters = {
+        "question_type": _choose("Question type", "type", QUESTION_TYPES),
+        "title": _choose("Article", "article", sorted(run["title"].unique())),
+    }
+    hint = "In question, passage or id"
+    text = url.search("Text", "text", TO_FIRST_PAGE, placeholder=hint, disabled=readable.empty)
+    shown = errors_of(readable, **filters)
+    if text and not readable.empty:
+        shown = containing(shown, caches.examples(dataset), text)
+        return shown, shown
+    return errors_of(run, **filters), shown
+
+
+def explain_gaps(dataset: str, run: pd.DataFrame, readable: pd.DataFrame) -> None:
+    if dataset in BUILT_IN:
+        offer_download(
+            "These are the bundled sample's questions. To read the errors on SQuAD, download it."
+            if dataset == SAMPLE
+            else "The counts are complete. To read these errors, download SQuAD's text."
+        )
+    if (path := dataset_path(dataset)) and len(readable) < len(run):
+        frame.notice(
+            f"{path} lacks {len(run) - len(readable):,} of the {len(run):,} "
+            "questions that this model answered, or has other text for them. "
+            "Errors on those are counted, but cannot be shown or searched."
+        )
+    if missing := len(errors_of(run, outcome=MISSING)):
+        frame.notice(
+            f"Questions with no prediction: {missing:,}. They count as wrong, under Other."
+        )
+
+
+def _choose(label: str, name: str, values: Iterable[str]) -> str:
+    """One of `values`, or "" for all of them."""
+    labels = {"": "All"} | {value: value.replace("_", " ") for value in values if value}
+    return url.select(label, name, labels, resets=TO_FIRST_PAGE)

@@ -1,0 +1,99 @@
+"""Each model's answer to one question."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from qaviz.analysis.attention_evidence import attention_evidence
+from qaviz.analysis.diagnosis import diagnose
+from qaviz.data.examples import Example, Span
+from qaviz.data.models import DEFAULT_MODEL, model_names
+from qaviz.exceptions import QavizError
+from qaviz.figures import cards, markup
+from qaviz.readers.answer import Answer
+from qaviz.scoring import score
+from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common.category_test import show_category_test
+
+
+def choose_models() -> list[str]:
+    return url.multiselect("Models", "model", model_names(), [DEFAULT_MODEL])
+
+
+def gold_span(example: Example) -> Span | None:
+    return example.answers[0].span if example.answers else None
+
+
+def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
+    """A model that cannot be loaded says so, and the others still answer."""
+    if not models:
+        frame.notice("Choose at least one model.")
+    answers, problems = {}, []
+    with st.spinner("Reading…"), _fetching_plotly():
+        for model in models:
+            try:
+                answers[model] = caches.studied(
+                    model, example, "answer", lambda r: r.study(example)
+                )
+            except QavizError as error:
+                problems.append(str(error))
+    for problem in dict.fromkeys(problems):
+        frame.problem(problem)
+    return answers
+
+
+def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
+    gold, models = gold_span(example), list(answers)
+    st.html(markup.block("qa-headline", example.question))
+    in_a_row = 2 if len(models) == 4 else min(3, len(models))
+    for first in range(0, len(models), in_a_row):
+        columns = st.columns(in_a_row)
+        for column, model in zip(columns, models[first:], strict=False):
+            card = cards.answer_card(model, answers[model], gold, _verdict(answers[model], example))
+            column.container(border=True, height="stretch").html(card)
+    with st.container(horizontal=True):
+        kinds = dict.fromkeys("predicted" if a.span else "declined" for a in answers.values())
+        st.html(markup.key([*kinds, "gold"] if gold else kinds), width="content")
+        if example.labelled:
+            frame.note(f"Gold: {cards.gold_text(example)}")
+
+
+def offer_category_tests(answers: Mapping[str, Answer], example: Example) -> None:
+    wrong = [
+        m
+        for m, a in answers.items()
+        if example.labelled and not score(a.text, example.gold_texts)[0]
+    ]
+    if wrong and st.query_params.get("test"):
+        for model in wrong:
+            show_category_test(model, example)
+    elif wrong:
+        about = "Removes the supposed cause and asks again, beside a control edit of the same size."
+        st.button("Test the category", help=about, on_click=url.set_value, args=("test", "1"))
+
+
+@contextmanager
+def _fetching_plotly() -> Iterator[None]:
+    """A tab's first chart takes a second to load Plotly. A blank one does that during the wait."""
+    slot = st.empty()
+    if "has_plotly" not in st.session_state:
+        st.session_state.has_plotly = True
+        hidden, clear = {"visible": False}, "rgba(0,0,0,0)"
+        layout = {"xaxis": hidden, "yaxis": hidden, "paper_bgcolor": clear, "plot_bgcolor": clear}
+        slot.plotly_chart(go.Figure(layout=layout), height=10, config={"staticPlot": True})
+    yield
+    slot.empty()
+
+
+def _verdict(answer: Answer, example: Example) -> dict[str, str]:
+    if not example.labelled:
+        return {}
+    if score(answer.text, example.gold_texts)[0]:
+        return {"Verdict": "Right"}
+    diagnosis = diagnose(example, answer.text, answer.span)
+    return {
+        "Verdict": f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}",
+        "Attention": attention_evidence(diagnosis, answer),
+    }
