@@ -1,12 +1,16 @@
 """Reading files with errors that name them, and writing files that are never half-written."""
 
+import glob
 import gzip
+import hashlib
 import json
 import os
+import time
 import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -14,6 +18,7 @@ from qaviz.exceptions import QavizError
 
 MAX_FILE_BYTES = 500_000_000
 TRIAL_BYTES = 50_000_000
+SETTLED_SECONDS = 2  # the coarsest clock that a file system has
 
 T = TypeVar("T")
 
@@ -96,53 +101,77 @@ def read_json(path: Path) -> Any:
         raise QavizError(f"{path} is not valid JSON: {error}.") from None
 
 
-def write_bytes(path: Path, content: bytes, *, replace: bool = True) -> None:
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
+    """Remembered while the file is untouched."""
+    with reading(path):
+        about = path.stat()
+        # A second change within one tick of the clock would not show.
+        is_fresh = time.time() - about.st_ctime < SETTLED_SECONDS
+        stamp = about.st_size, about.st_mtime_ns, about.st_ctime_ns, about.st_ino
+        return (_digest.__wrapped__ if is_fresh else _digest)(path, algorithm, stamp)
+
+
+@lru_cache(maxsize=4096)
+def _digest(path: Path, algorithm: str, stamp: tuple[int, ...]) -> str:
+    with path.open("rb") as stream:
+        digest = hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return digest.hexdigest()
+
+
+def check_ending(path: Path, *endings: str) -> str:
+    """A file's ending says what it holds, so no other type is written under it."""
+    if (ending := path.suffix.lower()) not in endings:
+        listed = f"{', '.join(endings[:-1])} or {endings[-1]}" if endings[1:] else endings[0]
+        raise QavizError(f"{path} must end in {listed}.")
+    return ending
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """Replace `path` in one step: a kill or a full disk leaves the old file as it was."""
     with writing(path):
         if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
             path.write_bytes(content)
         else:
-            _put(path.resolve(), content, replace)
+            _put(path.resolve(), content)
 
 
-def _put(path: Path, content: bytes, replace: bool) -> None:
+def _put(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.partial"):
+        left_by_a_kill.unlink(missing_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with partial.open("wb") as stream:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        if not replace:
-            path.touch(exist_ok=False)  # Of two writers at once, one fails here.
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any, *, replace: bool = True) -> None:
-    write_bytes(path, (json.dumps(value, indent=1) + "\n").encode(), replace=replace)
+def write_json(path: Path, value: Any) -> None:
+    write_bytes(path, (json.dumps(value, indent=1, default=str) + "\n").encode())
 
 
-def write_record(
-    path: Path, version: int, fields: Mapping[str, Any], *, replace: bool = True
-) -> None:
-    write_json(path, {"format": version, **fields}, replace=replace)
+def write_record(path: Path, version: int, fields: Mapping[str, Any]) -> None:
+    write_json(path, {"format": version, **fields})
 
 
-def read_record(path: Path, version: int, build: Callable[..., T]) -> T:
+def read_record(path: Path, latest: int, build: Callable[..., T]) -> T:
     """What `write_record` stored, its fields passed to `build`."""
     stored = read_json(path)
     with reading(path, TypeError, AttributeError):
-        check_format(stored, version, path)
+        check_format(stored, latest, path)
         return build(**{key: value for key, value in stored.items() if key != "format"})
 
 
-def check_format(header: Mapping[str, Any] | None, supported: int, path: Path) -> None:
-    """Refuse a stored file whose format version this release does not know."""
+def check_format(header: Mapping[str, Any] | None, latest: int, path: Path) -> int:
+    """A stored file's format version. One that this release does not know is refused."""
     found = (header or {}).get("format")
-    if str(found) != str(supported):
+    if str(found) not in map(str, range(1, latest + 1)):
         raise QavizError(
-            f"{path} has format {found}, and this qaviz reads format {supported}. "
+            f"{path} has format {found}, and this qaviz reads up to format {latest}. "
             "It is damaged, or needs a newer qaviz."
         )
+    return int(str(found))

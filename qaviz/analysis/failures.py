@@ -8,13 +8,9 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
-from qaviz.analysis.runs import MISSING, passage_checksum, predicted_span, predicted_text
+from qaviz.analysis.runs import MISSING, NO_PREDICTION, passage_checksum, question_checksum, predicted_span, predicted_text
 from qaviz.data.examples import Example
 from qaviz.scoring import score
-
-NO_PREDICTION = Diagnosis(
-    MISSING, "other", "", "The file has no prediction for this question.", None, None, (), ()
-)
 
 
 @dataclass(frozen=True)
@@ -55,11 +51,16 @@ def failures_in_run(errors: pd.DataFrame, examples: Mapping[str, Example]) -> It
 
 
 def with_text(run: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:
-    """The rows whose question is among `examples`, with the passage that the model read."""
+    """The rows whose question is among `examples`, with the text that the system read."""
     checksum_of = cache(passage_checksum)
+    asked = run["question_checksum"].tolist() if "question_checksum" in run else [0] * len(run)
     matches = [
-        key in examples and checksum_of(examples[key].passage) == checksum
-        for key, checksum in zip(run["id"].tolist(), run["passage_checksum"].tolist(), strict=True)
+        key in examples
+        and checksum_of(examples[key].passage) == passage
+        and question in (0, question_checksum(examples[key]))
+        for key, passage, question in zip(
+            run["id"].tolist(), run["passage_checksum"].tolist(), asked, strict=True
+        )
     ]
     return run[pd.Series(matches, run.index, bool)]
 

@@ -1,5 +1,7 @@
-"""What a question is like, for slicing results."""
+"""What questions are like, for slicing results and describing data."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS
@@ -11,6 +13,19 @@ from qaviz.data.vectors import shipped_vectors
 
 LAST_YEAR = 2099
 _ERAS = ("century", "centuries", "bc", "bce", "ce")
+QUESTION_TYPES = ("what", "who", "when", "where", "which", "how many", "how", "why", "other")
+
+_QUESTION_WORD = re.compile(
+    r"\b(?:(?P<when>when|(?:what|which) (?:year|century|decade|month|day|date))"
+    r"|(?P<how_many>how (?:many|much)|what percent(?:age)?)"
+    r"|(?P<who>who|whom|whose)|(?P<what>what)|(?P<which>which)|(?P<where>where)"
+    r"|(?P<why>why)|(?P<how>how))\b"
+)
+
+
+def question_type(question: str) -> str:
+    found = _QUESTION_WORD.search(" ".join(question.lower().split()))
+    return str(found.lastgroup).replace("_", " ") if found else "other"
 
 
 def question_features(example: Example) -> dict[str, Any]:
@@ -47,3 +62,13 @@ def is_date(word: str) -> bool:
     digits = word.removesuffix("s")
     is_year = len(digits) == 4 and digits.isdecimal() and 1000 <= int(digits) <= LAST_YEAR
     return is_year or word in CALENDAR_WORDS or word.lower() in _ERAS
+
+
+def word_counts(examples: Sequence[Example]) -> dict[str, list[int]]:
+    """The words in each distinct passage, each question, and each question's first answer."""
+    texts = {
+        "Passages": list(dict.fromkeys(example.passage for example in examples)),
+        "Questions": [example.question for example in examples],
+        "Answers": [example.answers[0].text for example in examples if example.answers],
+    }
+    return {name: [len(text.split()) for text in group] for name, group in texts.items() if group}

@@ -9,48 +9,21 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from qaviz.analysis.diagnosis import diagnose
-from qaviz.analysis.features import question_features
-from qaviz.analysis.question_types import question_type
-from qaviz.analysis.tables import load_table, save_table
+from qaviz.analysis.diagnosis import Diagnosis, diagnose
+from qaviz.analysis.features import question_features, question_type
 from qaviz.data.examples import Example, Span, occurrences
 from qaviz.data.formats import TextPrediction
-from qaviz.data.journal import Row
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score
 
-FORMAT = 2
 CORRECT, MISSING, UNLABELLED = "correct", "missing", "unlabelled"
-_FORMAT_1 = {
-    "id": pa.string(),
-    "title": pa.string(),
-    "question_type": pa.string(),
-    "answerable": pa.bool_(),
-    "passage_checksum": pa.uint32(),  # offsets mean nothing in another passage
-    "start": pa.int32(),
-    "end": pa.int32(),
-    "no_answer_probability": pa.float32(),
-    "exact": pa.float64(),
-    "f1": pa.float64(),
-    "outcome": pa.string(),
-    "category": pa.string(),
-}
-_TEXTS = {
-    "text": pa.string(),  # only of an imported prediction that is not passage[start:end]
-    "subtype": pa.string(),
-    "verdict": pa.string(),  # of the category's test; "" where none was run
-    "answer_type": pa.string(),
-}
-_NUMBERS = {
-    "confidence": pa.float32(),  # of the best span, as are the next two, even if it abstained
-    "best_exact": pa.float64(),
-    "best_f1": pa.float64(),
-    "answer_words": pa.float32(),
-    "passage_words": pa.float32(),
-    "overlap": pa.float32(),
-    "unknown_words": pa.float32(),
-}
-SCHEMAS = {1: pa.schema(_FORMAT_1), 2: pa.schema(_FORMAT_1 | _TEXTS | _NUMBERS)}
+NO_PREDICTION = Diagnosis(
+    MISSING, "other", "", "There is no prediction for this question.", None, None, (), ()
+)
+_NUMBERS = ("no_answer_probability", "confidence", "answer_words", "passage_words", "overlap")
+_NUMBERS += ("unknown_words",)
+
+Row = dict[str, Any]
 
 
 def make_run(
@@ -61,30 +34,49 @@ def make_run(
 
 
 def run_from_guesses(
-    examples: Sequence[Example], guesses: Mapping[str, TextPrediction]
+    examples: Sequence[Example], predictions: Mapping[str, TextPrediction]
 ) -> pd.DataFrame:
-    return run_from_rows(list(guessed_rows(guesses, examples)))
+    """From another system's predictions."""
+    return run_from_rows(list(TextScorer().rows(predictions, examples)))
 
 
-def guessed_rows(
-    guesses: Mapping[str, TextPrediction], examples: Iterable[Example]
-) -> Iterator[Row]:
-    return (_row(example, guesses.get(example.id), None) for example in examples)
+class TextScorer:
+    """For one data set. Systems often agree, so each answer to a question is diagnosed once."""
+
+    def __init__(self) -> None:
+        self._questions: dict[str, Row] = {}
+        self._answers: dict[tuple[str, str | None, str | None], Row] = {}
+
+    def rows(
+        self, predictions: Mapping[str, TextPrediction], examples: Iterable[Example]
+    ) -> Iterator[Row]:
+        for example in examples:
+            found = predictions.get(example.id)
+            key = example.id, found and found.text, found and found.best_text
+            if example.id not in self._questions:
+                self._questions[example.id] = _of_question(example)
+            if key not in self._answers:
+                self._answers[key] = _of_answer(example, found, None)
+            yield self._questions[example.id] | self._answers[key] | _probabilities(found)
 
 
 def run_from_rows(rows: Sequence[Row]) -> pd.DataFrame:
     """No-answer scores that are not all probabilities are taken for log-odds."""
-    run = pd.DataFrame(rows).astype(dict.fromkeys(["no_answer_probability", *_NUMBERS], float))
+    run = pd.DataFrame(rows).astype(dict.fromkeys(_NUMBERS, float))
     scores = run["no_answer_probability"]
     if not scores.dropna().between(0, 1).all():
         run["no_answer_probability"] = 1 / (1 + (-scores.clip(-80, 80)).map(math.exp))
     return run
 
 
-def predicted_row(example: Example, prediction: Prediction) -> Row:
-    best, text = prediction.candidates[0], prediction.text_in(example.passage)
-    guess = TextPrediction(text, best.text, prediction.no_answer_probability, best.probability)
-    return _row(example, guess, prediction.span)
+def predicted_row(example: Example, prediction: Prediction | None) -> Row:
+    """With no `prediction`, the reader could not be asked."""
+    found = None
+    if prediction:
+        best, text = prediction.candidates[0], prediction.text_in(example.passage)
+        found = TextPrediction(text, best.text, prediction.no_answer_probability, best.probability)
+    answer = _of_answer(example, found, prediction.span if prediction else None)
+    return _of_question(example) | answer | _probabilities(found)
 
 
 def predicted_text(row: Mapping[str, Any], example: Example) -> str:
@@ -93,17 +85,6 @@ def predicted_text(row: Mapping[str, Any], example: Example) -> str:
 
 def predicted_span(row: Mapping[str, Any]) -> Span | None:
     return Span(row["start"], row["end"]) if row["start"] < row["end"] else None
-
-
-def save_run(run: pd.DataFrame, path: Path, *, replace: bool = True) -> None:
-    save_table(run, path, SCHEMAS[FORMAT], FORMAT, replace=replace)
-
-
-def load_run(path: Path) -> pd.DataFrame:
-    """The columns that an older format lacks are empty."""
-    run = load_table(path, SCHEMAS)
-    empty = dict.fromkeys(_TEXTS, "") | dict.fromkeys(_NUMBERS, math.nan)
-    return run.assign(**{name: value for name, value in empty.items() if name not in run})
 
 
 def scored(run: pd.DataFrame) -> pd.DataFrame:
@@ -115,46 +96,55 @@ def passage_checksum(passage: str) -> int:
     return zlib.crc32(passage.encode(errors="surrogatepass"))
 
 
-def _row(example: Example, guess: TextPrediction | None, span: Span | None) -> Row:
-    golds, text = example.gold_texts, guess.text if guess else ""
-    exact, f1 = score(text if guess else None, golds)
-    best_exact, best_f1 = score(guess.best_text if guess else None, golds)
-    outcome, category, subtype = CORRECT, "", ""
+def question_checksum(example: Example) -> int:
+    """Of the question and its gold answers. In a run, 0 stands for unknown."""
+    texts = [example.question, *sorted(example.gold_texts)]
+    return passage_checksum("\n".join(" ".join(text.split()) for text in texts))
+
+
+def _of_question(example: Example) -> Row:
+    return {
+        "id": example.id,
+        "title": example.title,
+        "question_type": question_type(example.question),
+        "answerable": bool(example.answers),
+        "passage_checksum": passage_checksum(example.passage),  # Offsets mean nothing in another.
+        "question_checksum": question_checksum(example),
+        **question_features(example),
+    }
+
+
+def _of_answer(example: Example, prediction: TextPrediction | None, span: Span | None) -> Row:
+    golds, text = example.gold_texts, prediction.text if prediction else ""
+    exact, f1 = best = score(text if prediction else None, golds)
+    if prediction and prediction.best_text != text:
+        best = score(prediction.best_text, golds)
+    cause = {"outcome": CORRECT, "category": "", "subtype": "", "evidence": ""}
     if not example.labelled:
-        outcome = UNLABELLED
-    elif not guess:
-        outcome, category = MISSING, "other"
+        cause["outcome"] = UNLABELLED
     elif not exact:
-        found = diagnose(example, text, span)
-        outcome, category, subtype, span = (
-            found.outcome,
-            found.category,
-            found.subtype,
-            found.predicted,
-        )
+        found = diagnose(example, text, span) if prediction else NO_PREDICTION
+        cause, span = {name: getattr(found, name) for name in cause}, found.predicted
     if span is None and (exact or not example.labelled):
         places = occurrences(text, example.passage)
         at_gold = (place for place in places if any(map(place.overlaps, example.gold_spans)))
         span = next(at_gold, places[0] if places else None)
     span = span or Span(0, 0)
     return {
-        "id": example.id,
-        "title": example.title,
-        "question_type": question_type(example.question),
-        "answerable": bool(example.answers),
-        "passage_checksum": passage_checksum(example.passage),
         "start": span.start,
         "end": span.end,
         "text": "" if text == span.of(example.passage) else text,
-        "no_answer_probability": guess and guess.no_answer_score,
-        "confidence": guess and guess.confidence,
         "exact": exact,
         "f1": f1,
-        "best_exact": best_exact,
-        "best_f1": best_f1,
-        "outcome": outcome,
-        "category": category,
-        "subtype": subtype,
+        "best_exact": best[0],  # of the best span, even if the system abstained
+        "best_f1": best[1],
+        **cause,  # The evidence quotes the data, and so is never stored.
         "verdict": "",
-        **question_features(example),
+    }
+
+
+def _probabilities(prediction: TextPrediction | None) -> Row:
+    return {
+        "no_answer_probability": prediction and prediction.no_answer_score,
+        "confidence": prediction and prediction.confidence,
     }

@@ -8,25 +8,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from qaviz.analysis.tables import load_table, save_table
+from qaviz.analysis.runs import Row
 from qaviz.data.examples import Example
-from qaviz.data.journal import Row
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import NO_SCORES, score
 
 STEPS = 100  # thresholds are in hundredths
 BINS = 10
-SHARES_FORMAT = 1
-# A list has an entry for each share of the first member, in tenths.
-SHARES_SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "answers_from": pa.list_(pa.uint8()),  # the lowest threshold at which it answers
-        "best_exact": pa.list_(pa.float64()),
-        "best_f1": pa.list_(pa.float64()),
-    }
-)
 
 
 def has_scores(run: pd.DataFrame) -> bool:
@@ -78,6 +67,7 @@ def calibration_error(table: pd.DataFrame) -> float:
 
 
 def shares_row(example: Example, predictions: Sequence[Prediction]) -> Row:
+    """An entry for each share. `answers_from` is the lowest threshold at which it answers."""
     texts = [prediction.candidates[0].text for prediction in predictions]
     scores = {text: score(text, example.gold_texts) for text in set(texts)}
     return {
@@ -88,18 +78,11 @@ def shares_row(example: Example, predictions: Sequence[Prediction]) -> Row:
     }
 
 
-def save_shares(rows: Sequence[Row], path: Path) -> None:
-    save_table(pd.DataFrame(rows), path, SHARES_SCHEMA, SHARES_FORMAT)
-
-
-def load_shares(path: Path) -> pd.DataFrame:
-    return load_table(path, {SHARES_FORMAT: SHARES_SCHEMA})
-
-
 def share_curves(run: pd.DataFrame, shares: pd.DataFrame) -> list[pd.DataFrame]:
     """An ensemble's threshold curve at each share of its first member, in tenths."""
     joined = run[["id", "answerable"]].merge(shares, on="id")
-    first, exact, f1 = (np.stack(joined[name].tolist()).T for name in SHARES_SCHEMA.names[1:])
+    lists = "answers_from", "best_exact", "best_f1"
+    first, exact, f1 = (np.stack(joined[name].tolist()).T for name in lists)
     return [
         threshold_curve(joined.assign(no_answer_probability=at / STEPS, best_exact=em, best_f1=f))
         for at, em, f in zip(first, exact, f1, strict=True)

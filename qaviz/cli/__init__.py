@@ -7,6 +7,7 @@ import sys
 import typer
 
 from qaviz.cli import comparing, imports, reading, results, setup, studies, training
+from qaviz.cli.common import printable
 from qaviz.exceptions import QavizError
 
 cli = typer.Typer(
@@ -46,11 +47,25 @@ for command in (
 cli.command("import")(imports.import_files)
 
 
+class _OncePrintable(logging.Filter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = printable(record.getMessage()), ()
+        is_new = record.msg not in self._said
+        self._said.add(record.msg)
+        return is_new
+
+
 def main() -> None:
-    logging.basicConfig(format="Warning: %(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(_OncePrintable())
+    logging.basicConfig(format="Warning: %(message)s", handlers=[handler])
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character of an answer.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="qaviz")
     except QavizError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable(str(error))}")

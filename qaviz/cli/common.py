@@ -5,36 +5,53 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from qaviz.data.datasets import BUILT_IN, dataset_path
 from qaviz.exceptions import QavizError
-from qaviz.files import write_bytes
+from qaviz.files import check_ending, write_bytes, write_json
 
 if TYPE_CHECKING:
     import pandas as pd
     from rich.progress import Progress
 
+    from qaviz.study.systems import Options
+
 LOG_SECONDS = 2
+TABLE_ENDINGS = (".csv", ".json")
 
 Model = Annotated[str, typer.Argument(help="A name from `qaviz models`, a folder, or hf:NAME.")]
 Data = Annotated[str, typer.Argument(help="A data file, or a name from `qaviz imports`.")]
-Predictions = Annotated[Path, typer.Argument(help="A prediction file, such as {id: text} JSON.")]
+Predictions = Annotated[
+    str, typer.Argument(help="A prediction file, a stored run's name, or a model.")
+]
 Scores = Annotated[Path | None, typer.Option(help="A JSON file of {id: no-answer score}.")]
 Passage = Annotated[Path, typer.Option(help="A UTF-8 text file.")]
-TableFile = Annotated[Path | None, typer.Option("--output", "-o", help="Write CSV to this file.")]
+TableFile = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this .csv or .json file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AlwaysAnswer = Annotated[
     bool, typer.Option("--always-answer", help="Never abstain, as for SQuAD 1.1.")
 ]
-Device = Annotated[str, typer.Option(help="auto, cpu or cuda.")]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        metavar="P",
+        help="Abstain above this no-answer probability. Default: the model's own, or never "
+        "if every question has an answer.",
+    ),
+]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
+ROLES = ("id", "passage", "question", "gold", "prediction")
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def progress_bar(shown: bool = True) -> "Progress":
@@ -48,19 +65,53 @@ def progress_bar(shown: bool = True) -> "Progress":
 
 
 @contextmanager
-def progress(task: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar in a terminal. Elsewhere it is lines, which the dashboard's jobs read."""
-    with progress_bar() as bar:
-        shown, noted = bar.add_task(task), time.monotonic()
+def options_for(
+    threshold: float | None = None, always_answer: bool = False, device: str = "cpu"
+) -> Iterator["Options"]:
+    """Work that can be resumed. Its progress is a bar in a terminal, and elsewhere lines, which
+    the dashboard's jobs read."""
+    from qaviz.study.systems import Options, chosen_threshold
 
-        def report(done: int, total: int) -> None:
-            nonlocal noted
-            bar.update(shown, completed=done, total=total)
-            if bar.disable and time.monotonic() - noted >= LOG_SECONDS:
-                noted = time.monotonic()
+    noted, bar = time.monotonic(), None
+
+    def report(task: str, done: int, total: int) -> None:
+        nonlocal noted, bar
+        if bar:
+            bar.update(bar.task_ids[0], description=task, completed=done, total=total)
+            if done == total:
+                stack.close()
+                noted, bar = time.monotonic(), None
+        elif done < total and time.monotonic() - noted >= LOG_SECONDS:
+            noted = time.monotonic()
+            if sys.stderr.isatty():
+                bar = stack.enter_context(progress_bar())
+                bar.add_task(task, completed=done, total=total)
+            else:
                 note(f"{task}: {done:,} of {total:,}")
 
-        yield report
+    with ExitStack() as stack:
+        chosen = chosen_threshold(threshold, always_answer)
+        yield Options(chosen, device, resume=True, on_progress=report)
+
+
+def naming_columns(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command an option for each of `ROLES`, in place of its `columns` parameter."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        named = {role: arguments.pop(f"{role}_column") for role in ROLES}
+        command(**arguments, columns={role: name for role, name in named.items() if name})
+
+    def option(role: str) -> Parameter:
+        about = typer.Option(metavar="NAME", help=f"The {role} column, if it is not found.")
+        annotation = Annotated[str | None, about]
+        return Parameter(f"{role}_column", Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+    own = [each for each in signature(command).parameters.values() if each.name != "columns"]
+    parameters = [*own, *map(option, ROLES)]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
@@ -69,16 +120,27 @@ def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     return rows
 
 
-def give_table(table: "pd.DataFrame", as_json: bool, output: Path | None, digits: int = 2) -> None:
-    from qaviz.figures.tables import csv_file, readable
+def give_table(table: "pd.DataFrame", as_json: bool = False, digits: int = 2) -> None:
+    from qaviz.figures.tables import readable
 
-    if output:
-        write_bytes(output, csv_file(table))
     if as_json:
-        print(json.dumps(records(table), indent=1))
+        print_json(records(table))
     elif len(table):
         shown = readable(table)
         print_table(list(shown), (row.values() for row in records(shown)), digits)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=1, default=str))
+
+
+def write_table(path: Path | None, table: "pd.DataFrame") -> None:
+    from qaviz.figures.tables import csv_file
+
+    if path and path.suffix.lower() == ".csv":
+        write_bytes(path, csv_file(table))
+    elif path:
+        write_json(path, records(table))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Iterable[object]], digits: int = 2) -> None:
@@ -109,13 +171,16 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def check_output(output: Path | None, *inputs: Path | None) -> None:
+def check_output(output: Path | None, *inputs: str | Path | None, endings: Sequence[str] = ()) -> None:
     """Refuse, before any work is done, an output file that cannot or must not be written."""
     if output is None:
         return
     if output.is_dir():
         raise QavizError(f"{output} is a folder. Name a file to write.")
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+    if endings and output.suffix:  # Without one, as for a pipe, it makes no claim.
+        check_ending(output, *endings)
+    paths = [dataset_path(each) if each in BUILT_IN else each for each in filter(None, inputs)]
+    if output.exists() and any(each and os.path.exists(each) and output.samefile(each) for each in paths):  # noqa: PTH110
         raise QavizError(f"{output} is an input of this command. Name another file to write.")
     nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):

@@ -6,27 +6,24 @@ from typing import Annotated
 import typer
 
 import qaviz
-from qaviz.cli.common import Data, Model, Scores, note, print_table, printable, progress
-from qaviz.data import datasets, names
-from qaviz.data.formats import read_examples, read_predictions, read_with_repairs
-from qaviz.data.models import add_model
+from qaviz.cli.common import (
+    AlwaysAnswer, Data, Model, Scores, Threshold, naming_columns, note, options_for, print_table, printable,
+)
 from qaviz.exceptions import QavizError
 
 
-def check(data: Data) -> None:
+@naming_columns
+def check(data: Data, *, columns: dict[str, str]) -> None:
     """Read a data file, and list every repair that it needs."""
-    examples, repairs = read_with_repairs(datasets.find_data(data))
-    for repair in repairs:
+    from qaviz.study.datasets import dataset
+
+    questions = dataset(data, columns=columns, quiet=True)
+    for repair in questions.repairs:
         print(*map(printable, (repair.id, repair.cause, repair.detail)), sep="  ")
-    labelled = sum(example.labelled for example in examples)
-    answerable = sum(bool(example.answers) for example in examples)
-    print(
-        f"{len(examples):,} questions: {answerable:,} answerable, {labelled - answerable:,} "
-        f"unanswerable, {len(examples) - labelled:,} without gold answers. {len(repairs):,} "
-        "repairs."
-    )
+    print(f"{questions.summary} {len(questions.repairs):,} repairs.")
 
 
+@naming_columns
 def import_files(
     data: Data,
     predictions: Annotated[Path | None, typer.Argument(help="A prediction file for it.")] = None,
@@ -34,42 +31,42 @@ def import_files(
     name: Annotated[
         str | None, typer.Option(help="For the last file. Default: its own name.")
     ] = None,
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Keep a data set, or predictions for one, for the dashboard. Prints the names they get."""
-    from qaviz.analysis.imports import import_predictions
+    from qaviz.study.evaluating import evaluate
 
     if scores and not predictions:
         raise QavizError("--scores goes with a prediction file.")
-    dataset, examples = datasets.dataset_name(data), read_examples(datasets.find_data(data))
-    guesses = read_predictions(predictions, examples, scores) if predictions else None
-    if guesses:  # Importing a second system's predictions must not make a second data set.
-        dataset = dataset or datasets.imported_as(examples)
-    if not dataset or not guesses:
-        wanted = (None if guesses else name) or names.from_file(Path(data))
-        dataset = datasets.import_dataset(examples, wanted)
-    print(dataset)
-    if predictions and guesses:
-        with progress("Sorting errors") as report:
-            name = import_predictions(
-                examples, guesses, dataset, name or names.from_file(predictions), report
-            )
-        print(name)
+    questions = qaviz.dataset(data, columns=columns)
+    if not predictions:
+        print(questions.save(name))
+        return
+    with options_for(device="auto") as options:
+        name = evaluate(predictions, questions, options, scores, columns).save(name)
+    print(questions.name, name, sep="\n")
 
 
-def add(model: Model) -> None:
-    """List a Hugging Face checkpoint, a folder or py:FILE.py:CLASS among the models."""
-    from qaviz.analysis.store import system_names
+def add(model: Model, threshold: Threshold = None, always_answer: AlwaysAnswer = False) -> None:
+    """List a Hugging Face checkpoint, a folder or py:FILE.py:CLASS among the models.
 
-    qaviz.load(model)
-    print(add_model(model, system_names()))
-    note("It is on Inspect now. Run `qaviz record` on it for Errors and Compare.")
+    A threshold, or always answering, overrules the model's own from now on.
+    """
+    from qaviz.study.catalogue import add_model
+    from qaviz.study.systems import chosen_threshold
+
+    added, assumption = add_model(model, chosen_threshold(threshold, always_answer))
+    print(added.name)
+    note(f"{assumption} It is on Inspect now. Run `qaviz record` on it for Errors and Compare.".strip())
 
 
 def imports() -> None:
-    """List what you have imported and added."""
-    from qaviz.analysis.imports import list_imports
+    """List what you have imported, saved and added."""
+    from qaviz.study.catalogue import list_imports
 
-    print_table(["Kind", "Name", "Data set"], list_imports())
+    rows = [(each.kind, each.name, each.dataset) for each in list_imports()]
+    print_table(["Kind", "Name", "Data set"], rows)
 
 
 def remove(
@@ -78,13 +75,8 @@ def remove(
     data: Annotated[str | None, typer.Option(help="Its data set, likewise.")] = None,
 ) -> None:
     """Delete an import and its results. Your own files and notes stay."""
-    from qaviz.analysis.imports import delete_import, list_imports
+    from qaviz.study.catalogue import find_import
 
-    named = (each for each in list_imports() if each.name == name)
-    found = [each for each in named if kind in (None, each.kind) and data in (None, each.dataset)]
-    if not found:
-        raise QavizError(f"No such import {name!r}. See `qaviz imports`.")
-    if len(found) > 1:
-        raise QavizError(f"{len(found)} imports are named {name!r}. Add --kind or --data.")
-    delete_import(found[0])
-    note(f"Deleted the {found[0].kind} {name}")
+    found = find_import(name, kind, data)
+    found.delete()
+    note(f"Deleted the {found.kind} {found.name}")

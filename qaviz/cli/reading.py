@@ -1,33 +1,23 @@
 """Commands that run a model."""
 
 import json
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import qaviz
 from qaviz.cli.common import (
-    AlwaysAnswer,
-    AsJson,
-    Data,
-    Device,
-    Model,
-    Passage,
-    check_output,
-    note,
-    progress,
+    AlwaysAnswer, AsJson, Data, Device, Model, Passage, Threshold, check_output, naming_columns,
+    note, options_for, printable,
 )
-from qaviz.data.datasets import BUILT_IN, dataset_path, find_data, known_dataset
-from qaviz.data.examples import Example, Span
-from qaviz.data.formats import read_examples
-from qaviz.data.journal import Row, resumable
-from qaviz.data.models import add_model, model_version
+from qaviz.data.datasets import BUILT_IN, dataset_path
 from qaviz.data.sentences import sentences_around
 from qaviz.exceptions import QavizError
-from qaviz.files import write_bytes, write_json
-from qaviz.readers.limits import check_examples, read_passage
+from qaviz.files import check_ending, write_bytes
+
+if TYPE_CHECKING:
+    from qaviz.readers.answer import Answer
 
 
 def ask(
@@ -35,15 +25,15 @@ def ask(
     question: str,
     passage: Passage,
     as_json: AsJson = False,
+    threshold: Threshold = None,
     always_answer: AlwaysAnswer = False,
 ) -> None:
     """Answer one question. The JSON holds the attention too."""
-    text = read_passage(passage, question)
-    answer = qaviz.load(model).answer(text, question, always_answer=always_answer)
+    answer = _answer(model, question, passage, threshold, always_answer)
     if as_json:
         print(json.dumps(answer.to_json()))
     elif answer.span:
-        print(answer.text)
+        print(printable(answer.text))
         note(f"Characters {answer.start} to {answer.end}, confidence {answer.confidence:.0%}.")
     else:
         print("(no answer)")
@@ -65,6 +55,8 @@ def heatmap(
     ] = "context_to_question",
     head: Annotated[str, typer.Option(help="Such as 'right to left' or 'layer 2, head 5'.")] = "",
     zoom: Annotated[bool, typer.Option("--zoom", help="Only the answer's sentence.")] = False,
+    threshold: Threshold = None,
+    always_answer: AlwaysAnswer = False,
 ) -> None:
     """Draw one attention map, or save it as arrays."""
     from qaviz.figures import paper
@@ -72,10 +64,8 @@ def heatmap(
     from qaviz.readers.answer import is_among
 
     check_output(output, passage)
-    if (kind := output.suffix.lower()[1:]) not in (*paper.IMAGE_FORMATS, "npz"):
-        raise QavizError(f"{output} must end in .png, .svg, .pdf or .npz.")
-    text = read_passage(passage, question)
-    answer = qaviz.load(model).answer(text, question)
+    kind = check_ending(output, *(f".{each}" for each in (*paper.IMAGE_FORMATS, "npz")))[1:]
+    answer = _answer(model, question, passage, threshold, always_answer)
     if not (heat := answer.attention.get(name)):
         raise QavizError(f"{model} has no map {name!r}. It has: {', '.join(answer.attention)}.")
     if not any(is_among(each, head) for each in heat.heads):
@@ -87,7 +77,7 @@ def heatmap(
     if kind == "npz":
         write_bytes(output, paper.attention_file({model: answer}, name))
     else:
-        part = sentences_around(answer.candidates[0].span, text) if zoom else None
+        part = sentences_around(answer.candidates[0].span, answer.passage) if zoom else None
         shown = grids({model: answer}, name, zoom=part, column_zoom=part, head=head)
         write_bytes(output, paper.heatmap_file(shown, kind))
     if len(answer.windows) > 1:
@@ -98,52 +88,65 @@ def heatmap(
     note(f"Wrote {output}")
 
 
+@naming_columns
 def predict(
     model: Model,
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The JSON file to write.")],
+    threshold: Threshold = None,
     always_answer: AlwaysAnswer = False,
     device: Device = "auto",
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Answer a data file's questions, as an {id: text} file. Run it again to resume."""
-    check_output(output, find_data(data))
-    examples = read_examples(find_data(data))
-    check_examples(examples)  # Before the wait for a model.
-    reader = qaviz.load(model, device)
+    from qaviz.store.models import find_model
+    from qaviz.study.answering import write_predictions
+    from qaviz.study.provenance import described
+    from qaviz.study.systems import System
 
-    def work(left: Sequence[Example]) -> Iterator[Row]:
-        for example, prediction in reader.predict(left, always_answer=always_answer):
-            span = prediction.span or Span(0, 0)
-            yield {"id": example.id, "start": span.start, "end": span.end}
-
-    job = f"predict {always_answer} {model_version(model)}"
-    with progress("Answering") as report, resumable(job, examples, work, report) as rows:
-        pairs = zip(examples, rows, strict=True)
-        write_json(output, {e.id: e.passage[row["start"] : row["end"]] for e, row in pairs})
-    note(f"Wrote {len(rows):,} predictions to {output}")
+    check_output(output, data, endings=[".json"])
+    with options_for(threshold, always_answer, device) as options:
+        questions = qaviz.dataset(data, columns=columns)
+        system = System(find_model(model), questions, options)
+        count = write_predictions(system, output)
+    note(f"Wrote {count:,} predictions to {output}: {described(system.name, system.origin())}")
 
 
+@naming_columns
 def record(
     model: Model,
     data: Annotated[
-        list[str] | None, typer.Option(help="A data set's name. Default: dev-v2.0 and sample.")
+        list[str] | None,
+        typer.Option(help="A data set's name, or a file to import. Default: dev-v2.0 and sample."),
     ] = None,
+    threshold: Threshold = None,
+    always_answer: AlwaysAnswer = False,
     device: Device = "auto",
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Store a model's results, for Errors and Compare. Run it again to resume."""
-    from qaviz.analysis import recording, store
-    from qaviz.readers.ensemble import Ensemble
+    from qaviz.study import evaluating
 
-    chosen = list(map(known_dataset, data or BUILT_IN))
-    reader = qaviz.load(model, device)
-    name = add_model(model, store.system_names())
-    for dataset in chosen:
-        if not data and not dataset_path(dataset):
-            note(f"Skipped {dataset}: run `qaviz download`, then this command again.")
-            continue
-        with progress("Answering") as report:
-            path = recording.record_answers(reader, name, dataset, report)
-        if isinstance(reader, Ensemble) and len(reader.members) == 2:
-            with progress("Trying every share") as report:
-                recording.record_shares(reader, name, dataset, report)
-        print(path)
+    for name in () if data else BUILT_IN:
+        if not dataset_path(name):
+            note(f"Skipped {name}: run `qaviz download`, then this command again.")
+    with options_for(threshold, always_answer, device) as options:
+        chosen = [qaviz.dataset(each, columns=columns) for each in data or filter(dataset_path, BUILT_IN)]
+        for questions in chosen:
+            run = evaluating.record(model, questions, options)
+            print(printable(f"{run.name} on {questions.name}"))
+
+
+def _answer(
+    model: str, question: str, passage: Path, threshold: float | None, always_answer: bool
+) -> "Answer":
+    from qaviz.readers.limits import read_passage
+    from qaviz.study.systems import chosen_threshold
+
+    text = read_passage(passage, question)
+    reader = qaviz.load(model, threshold=chosen_threshold(threshold, always_answer))
+    if reader.assumption:
+        note(reader.assumption)
+    return reader.answer(text, question)

@@ -1,51 +1,28 @@
-"""Commands that score and sort one system's results. None imports torch."""
+"""Commands that score and sort one system's results."""
 
-import json
-from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qaviz import scoring
+import qaviz
 from qaviz.cli.common import (
-    AsJson,
-    Data,
-    Predictions,
-    Scores,
-    TableFile,
-    check_output,
-    give_table,
-    note,
-    print_table,
-    printable,
+    TABLE_ENDINGS, AlwaysAnswer, AsJson, Data, Device, Predictions, Scores, TableFile, Threshold, check_output, give_table,
+    naming_columns, note, options_for, print_json, print_table, printable, write_table,
 )
-from qaviz.data.datasets import DEV, find_data
-from qaviz.data.formats import read_examples, read_predictions
-from qaviz.exceptions import QavizError
-from qaviz.files import write_bytes, write_json
+
+if TYPE_CHECKING:
+    from qaviz.study.runs import Run
 
 
 def models(as_json: AsJson = False) -> None:
     """List the models, with their scores on SQuAD 2.0 dev."""
-    from qaviz.analysis.comparison import METRICS, PARTS, part_of, run_scores
-    from qaviz.analysis.runs import load_run
-    from qaviz.analysis.store import stored
-    from qaviz.data.models import config_of, model_names
+    from qaviz.analysis.comparison import METRICS, PARTS
+    from qaviz.study.catalogue import model_scores
 
-    listed: list[dict[str, Any]] = []
-    paths = stored(DEV)
-    for name in model_names():
-        try:
-            config, run = config_of(name), load_run(paths[name]) if name in paths else None
-        except QavizError as error:
-            note(f"Skipped {name}: {error}")
-            continue
-        scores = {part: {} if run is None else run_scores(part_of(run, part)) for part in PARTS}
-        about = {key: getattr(config, key, None) for key in ("parameters", "threshold")}
-        listed.append({"name": name} | about | {"scores": scores})
+    listed = list(model_scores())
     if as_json:
-        print(json.dumps(listed, indent=1))
+        print_json(listed)
         return
     columns = [(part, metric) for part in PARTS for metric in METRICS]
     print_table(
@@ -58,6 +35,7 @@ def models(as_json: AsJson = False) -> None:
     )
 
 
+@naming_columns
 def evaluate(
     data: Data,
     predictions: Predictions,
@@ -66,73 +44,92 @@ def evaluate(
         bool, typer.Option("--best-threshold", help="Also search for the best no-answer threshold.")
     ] = False,
     as_json: AsJson = False,
+    threshold: Threshold = None,
+    always_answer: AlwaysAnswer = False,
+    device: Device = "auto",
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Score predictions as SQuAD's official script does."""
-    examples = read_examples(find_data(data), need_answers=True)
-    guesses = read_predictions(predictions, examples, scores)
-    found = scoring.evaluate(examples, {key: guess.text for key, guess in guesses.items()})
-    best = scoring.best_thresholds(examples, guesses) if best_threshold or scores else {}
-    missing = {"missing": count} if (count := len(examples) - len(guesses)) else {}
+    from qaviz.scoring import GROUPS
+    from qaviz.study.provenance import described
+
+    run = _run(data, predictions, scores, (threshold, always_answer, device), columns)
+    found, best = run.scores, run.best_thresholds if best_threshold or scores else {}
+    if run.origin.model_fingerprint:
+        note(described(run.name, run.origin))
     if as_json:
-        print(json.dumps(found | best | missing, indent=1))
+        print_json(found | best)
         return
     print_table(
         ["", "EM", "F1", "Questions"],
         (
             [label, found[f"{key}exact"], found[f"{key}f1"], total]
-            for key, label in scoring.GROUPS.items()
+            for key, label in GROUPS.items()
             if (total := found.get(f"{key}total"))
         ),
         digits=4,
     )
-    if missing:
+    if count := found.get("missing"):
         print(f"Missing predictions, counted as wrong: {count:,}")
     for key, label in (("best_exact", "EM"), ("best_f1", "F1")) if best else ():
         print(f"Best {label}: {best[key]:.4f}, abstaining above {best[f'{key}_thresh']:.6g}")
 
 
+@naming_columns
 def errors(
     data: Data,
     predictions: Predictions,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Write JSON to this file, or CSV to a .csv one."),
-    ] = None,
+    output: TableFile = None,
+    threshold: Threshold = None,
+    always_answer: AlwaysAnswer = False,
+    device: Device = "auto",
+    *,
+    columns: dict[str, str],
 ) -> None:
     """List every wrong answer with its outcome, category and evidence."""
-    from qaviz.analysis.failures import failures_in_file
+    from qaviz.study.provenance import stamped
 
-    check_output(output, find_data(data), predictions)
-    examples = read_examples(find_data(data), need_answers=True)
-    texts = {key: guess.text for key, guess in read_predictions(predictions, examples).items()}
-    listed = [failure.to_json() for failure in failures_in_file(examples, texts)]
-    if output and output.suffix.lower() == ".csv":
-        import pandas as pd
-
-        from qaviz.figures.tables import csv_file
-
-        write_bytes(output, csv_file(pd.DataFrame(listed)))
-    elif output:
-        write_json(output, listed)
+    check_output(output, data, predictions, endings=TABLE_ENDINGS)
+    run = _run(data, predictions, None, (threshold, always_answer, device), columns)
+    table = stamped(run.errors.drop(columns="passage"), {run.name: run.origin})
     if output:
-        note(f"Wrote {len(listed):,} errors to {output}")
-    if as_json:
-        if not output:
-            print(json.dumps(listed, indent=1))
-        return
-    if not output:
-        for error in listed:
-            print(*(printable(error[key]) for key in ("id", "category", "evidence")), sep="  ")
+        write_table(output, table)
+        note(f"Wrote {len(table):,} errors to {output}")
+    elif as_json:
+        give_table(table, as_json)
+    else:
+        for error in table[["id", "category", "evidence"]].itertuples(index=False):
+            print(*map(printable, error), sep="  ")
         print()
-    counts = Counter(error["category"] for error in listed).most_common()
-    rows = [[category, count, f"{count / len(listed):.0%}"] for category, count in counts]
-    print_table(["Category", "Errors", "Share"], rows)
+    if not as_json:
+        counts = table["category"].value_counts().items()
+        rows = [[category, count, f"{count / len(table):.0%}"] for category, count in counts]
+        print_table(["Category", "Errors", "Share"], rows)
 
 
 def notes(as_json: AsJson = False, output: TableFile = None) -> None:
     """List your own categories and notes."""
-    from qaviz.analysis.notes import for_export, judgements, notes_file
+    from qaviz.store.migration import migrate
+    from qaviz.store.notes import all_notes
 
-    check_output(output, notes_file())
-    give_table(for_export(judgements()), as_json, output)
+    check_output(output, endings=TABLE_ENDINGS)
+    migrate()
+    write_table(output, table := all_notes())
+    give_table(table, as_json)
+
+
+def _run(
+    data: str,
+    source: str,
+    scores: Path | None,
+    reading: tuple[float | None, bool, str],
+    columns: dict[str, str],
+) -> "Run":
+    from qaviz.study import evaluating
+
+    with options_for(*reading) as options:
+        questions = qaviz.dataset(data, columns=columns)
+        questions.check_labelled()
+        return evaluating.evaluate(source, questions, options, scores, columns)

@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from qaviz.exceptions import QavizError
-from qaviz.files import read_record, write_record
-from qaviz.locations import TRAINED, models_folder
+from qaviz.files import read_json, read_record, write_record
 
-FORMAT = 1
+FORMAT = 1  # of the weights
+CONFIG_FORMAT = 2
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "weights.safetensors"
-RUNS_FOLDER = "runs"
+HUB = "hf:"
+PYTHON = "py:"
+
+Source = str | Path  # a folder, or a text that starts with one of those two
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,7 @@ class ReaderConfig:
             raise ValueError(f"the threshold is {self.threshold}, and must be from 0 to 1.")
 
     def save(self, folder: Path) -> None:
-        for stale in (folder / RUNS_FOLDER).rglob("*.parquet"):  # They describe the old model.
-            stale.unlink()
-        write_record(folder / CONFIG_FILE, FORMAT, asdict(self))
+        write_record(folder / CONFIG_FILE, CONFIG_FORMAT, asdict(self))
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class ModelConfig(ReaderConfig):
     vectors: str  # the fingerprint of the word-vector table
     step: int
     recipe: dict[str, Any] = field(default_factory=dict)
+    answers_pasted_text: bool = False  # It then abstains only on data sets.
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def load_config(folder: Path) -> ModelConfig | EnsembleConfig:
     def build(**fields: Any) -> ModelConfig | EnsembleConfig:
         return EnsembleConfig(**fields) if "members" in fields else ModelConfig(**fields)
 
-    return read_record(folder / CONFIG_FILE, FORMAT, build)
+    return read_record(folder / CONFIG_FILE, CONFIG_FORMAT, build)
 
 
 def refuse_to_replace(folder: Path) -> None:
@@ -56,12 +58,12 @@ def refuse_to_replace(folder: Path) -> None:
         raise QavizError(f"{folder} already holds a model. Choose another folder with -o.")
 
 
-def model_folders(holding: str = CONFIG_FILE) -> dict[str, Path]:
-    """The shipped folders and then the user's that hold this file, by name."""
-    found: dict[str, Path] = {}
-    for parent in (TRAINED, models_folder()):
-        for file in sorted(parent.glob(f"*/{holding}")):
-            name = file.parent.name
-            is_shadowed = parent != TRAINED and (TRAINED / name).exists()
-            found[f"user/{name}" if is_shadowed else name] = file.parent
-    return found
+def is_transformer(folder: Path) -> bool:
+    config = read_json(folder / CONFIG_FILE)
+    return isinstance(config, dict) and "model_type" in config
+
+
+def python_parts(source: str) -> tuple[Path, str]:
+    """The file and the class of py:FILE.py:CLASS."""
+    file, _, factory = source.removeprefix(PYTHON).rpartition(":")
+    return Path(file).expanduser(), factory

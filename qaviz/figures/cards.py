@@ -1,7 +1,7 @@
 """An answer, a failure or a probe's result, as a card of HTML."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from qaviz.analysis.diagnosis import Diagnosis
@@ -9,7 +9,7 @@ from qaviz.analysis.failures import Failure
 from qaviz.analysis.probes.category_tests import Trial
 from qaviz.analysis.runs import MISSING, predicted_span, predicted_text
 from qaviz.data.examples import Example, Span
-from qaviz.figures.markup import block, facts, folded, marked, table
+from qaviz.figures.markup import block, excerpt, facts, folded, marked, table
 from qaviz.figures.results import category_label
 from qaviz.readers.answer import Answer
 
@@ -48,8 +48,8 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: Mapping[
     return f'<div class="qa-card">{card}</div>'
 
 
-def failure_card(failure: Failure, row: Mapping[str, Any]) -> str:
-    """`row` is the failure's row of its run, with the user's judgement if they gave one."""
+def failure_card(failure: Failure, row: Mapping[str, Any], *, can_unfold: bool = True) -> str:
+    """`row` is the failure's row of its run, with the user's note if they gave one."""
     example, diagnosis = failure.example, failure.diagnosis
     is_corrected = row["category"] != row.get("rule_category", row["category"])
     return (
@@ -67,6 +67,7 @@ def failure_card(failure: Failure, row: Mapping[str, Any]) -> str:
         )
         + _passage(
             example.passage,
+            folded if can_unfold else excerpt,
             predicted=[diagnosis.predicted],
             gold=[diagnosis.gold.span if diagnosis.gold else None],
             evidence=diagnosis.passage_marks,
@@ -111,6 +112,7 @@ def stress_card(original: Example, case: Example, span: Span | None, expected: s
         )
         + _passage(
             case.passage,
+            folded,
             predicted=[span],
             gold=case.gold_spans[:1],
             changed=[added if is_added else None],
@@ -143,8 +145,8 @@ def _heading(example: Example, **marks: Sequence[Span]) -> str:
     return block("qa-note", source) + marked(example.question, "qa-headline", **marks)
 
 
-def _passage(text: str, **marks: Sequence[Span | None]) -> str:
-    return marked(text, "", **marks) if len(text) <= LONG_PASSAGE else folded(text, **marks)
+def _passage(text: str, shorten: Callable[..., str], **marks: Sequence[Span | None]) -> str:
+    return marked(text, "", **marks) if len(text) <= LONG_PASSAGE else shorten(text, **marks)
 
 
 def _percent(probability: float) -> str:

@@ -1,14 +1,13 @@
-"""HTML that stands alone: an answer in a notebook, and a report."""
+"""HTML that stands alone: what a notebook shows, and a report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from qaviz.analysis.comparison import PARTS, points_lost
-from qaviz.analysis.failures import category_counts, errors_of, failures_in_run
-from qaviz.analysis.summary import summary_tables
+from qaviz.analysis.failures import category_counts, errors_of, failures_in_run, with_text
 from qaviz.data.examples import Example
 from qaviz.data.sentences import sentences_around
 from qaviz.figures import cards, markup, palette
@@ -19,6 +18,7 @@ from qaviz.figures.tables import TITLES, readable
 from qaviz.readers.answer import Answer
 
 NOTEBOOK_WORDS = 80
+NOTEBOOK_CHARACTERS = 80
 _HEAT_STYLE = """<style>
 table.qa-heat { border-collapse: collapse; font-size: 11px; table-layout: auto; }
 table.qa-heat tr { background: none !important; }
@@ -49,16 +49,26 @@ def answer_html(answer: Answer) -> str:
     return markup.STYLE + _HEAT_STYLE + card
 
 
+def summary_html(title: str, lines: Iterable[str], tables: Mapping[str, pd.DataFrame]) -> str:
+    parts = [markup.STYLE, markup.block("qa-headline", title)]
+    parts += [markup.block("qa-note", line) for line in lines]
+    for heading, table in tables.items():
+        parts += [markup.block("qa-strong", heading), _table(table.map(_shortened))]
+    # The classes keep a notebook from typesetting what stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
 def report_html(
     title: str,
+    lines: Iterable[str],
+    tables: Mapping[str, pd.DataFrame],
     runs: Mapping[str, pd.DataFrame],
     examples: Mapping[str, Example],
     shown: int,
-    part: str,
 ) -> str:
-    """Aligned runs' scores and categories, with up to `shown` errors from each category."""
-    tables = summary_tables(runs, part)
-    parts = [_REPORT_HEAD, markup.STYLE, f"<h1>{escape(title)}: {PARTS[part].lower()}</h1>"]
+    """`summary_tables` of some aligned runs, and up to `shown` errors from each category."""
+    parts = [_REPORT_HEAD, markup.STYLE, f"<h1>{escape(title)}</h1>"]
+    parts += [markup.block("qa-note", line) for line in lines]
     charts = {
         "scores": _chart(score_intervals(tables["scores"], "f1"), with_library=True),
         "points_lost": _chart(
@@ -67,8 +77,7 @@ def report_html(
     }
     for name, heading in TITLES.items():
         if len(table := readable(tables[name])):
-            html = table.to_html(index=False, float_format="{:.2f}".format, na_rep="", border=0)
-            parts += [f"<h2>{escape(heading)}</h2>", charts.get(name, ""), html]
+            parts += [f"<h2>{escape(heading)}</h2>", charts.get(name, ""), _table(table)]
     for model, run in runs.items():
         parts += [
             f"<h2>Errors of {escape(model)}</h2>",
@@ -76,8 +85,9 @@ def report_html(
         ]
         for category, count in category_counts(errors_of(run)).items():
             errors = errors_of(run, category=category).sample(min(shown, count), random_state=0)
+            errors = with_text(errors, examples)
             failures = "".join(
-                f"<article>{cards.failure_card(failure, row)}</article>"
+                f"<article>{cards.failure_card(failure, row, can_unfold=False)}</article>"
                 for failure, row in zip(
                     failures_in_run(errors, examples), errors.to_dict("records"), strict=True
                 )
@@ -86,6 +96,15 @@ def report_html(
             about = markup.block("qa-note", category_meaning(category))
             parts.append(f"<details>{summary}{about}{failures}</details>" * bool(count))
     return "\n".join(parts)
+
+
+def _table(table: pd.DataFrame) -> str:
+    return str(table.to_html(index=False, float_format="{:.2f}".format, na_rep="", border=0))
+
+
+def _shortened(cell: object) -> object:
+    is_long = isinstance(cell, str) and len(cell) > NOTEBOOK_CHARACTERS
+    return f"{str(cell)[:NOTEBOOK_CHARACTERS]}…" if is_long else cell
 
 
 def _chart(figure: go.Figure, with_library: bool = False) -> str:

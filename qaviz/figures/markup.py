@@ -51,6 +51,7 @@ mark.evidence, mark.changed {{
 .qa-notice.problem {{ background: {palette.PREDICTED}30; }}
 </style>"""
 
+AROUND = 300  # characters of an excerpt on each side of a mark
 MARK_NAMES = {
     "predicted": "predicted answer",
     "declined": "best span, not given",
@@ -104,6 +105,19 @@ def folded(text: str, **marks: Sequence[Span | None]) -> str:
         is_folded |= not near
     toggle = '<details><summary class="qa-note">Whole passage</summary></details>' * is_folded
     return f'<div class="qa-folded"><div class="qa-text">{"".join(parts)}</div>{toggle}</div>'
+
+
+def excerpt(text: str, **marks: Sequence[Span | None]) -> str:
+    """Like `marked`, with only the text around the marks, or else the start."""
+    parts: list[Span] = []
+    kept = [span for spans in marks.values() for span in spans if span] or [Span(0, 0)]
+    for span in sorted(kept, key=lambda span: span.start):
+        start, end = max(0, span.start - AROUND), min(len(text), span.end + AROUND)
+        if parts and start <= parts[-1].end:
+            start, end = parts[-1].start, max(end, parts.pop().end)
+        parts.append(Span(start, end))
+    pieces = [""] * (parts[0].start > 0) + [_marked(text, part, marks) for part in parts]
+    return f'<div class="qa-text">{" … ".join(pieces + [""] * (parts[-1].end < len(text)))}</div>'
 
 
 def _marked(text: str, part: Span, marks: Mapping[str, Sequence[Span | None]]) -> str:

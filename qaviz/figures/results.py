@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from qaviz.analysis.diagnosis import CATEGORIES
+from qaviz.analysis.comparison import points_lost
+from qaviz.analysis.failures import category_counts, errors_of
 from qaviz.figures import palette
 from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
 
@@ -16,6 +19,12 @@ def category_label(category: str) -> str:
 
 def category_meaning(category: str) -> str:
     return CATEGORIES.get(category, "Your own category.")
+
+
+def category_table(run: pd.DataFrame) -> pd.DataFrame:
+    counts, lost = category_counts(errors_of(run)), points_lost(run)
+    rows = [(category_label(name), count, lost[name]) for name, count in counts.items() if count]
+    return pd.DataFrame(rows, columns=["Category", "Errors", "F1 points lost"])
 
 
 def categories_in(counts: Mapping[str, Mapping[str, float]]) -> list[str]:

@@ -9,33 +9,22 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from qaviz.analysis.runs import passage_checksum
+from qaviz.analysis.runs import Row, passage_checksum
 from qaviz.analysis.statistics import Estimate, estimates
-from qaviz.analysis.stress.changes import CHANGES, changed
-from qaviz.analysis.tables import load_table, save_table
+from qaviz.analysis.stress.changes import CHANGES, NONE, changed
 from qaviz.data.examples import Example, Span
-from qaviz.data.journal import Row
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import Prediction
+from qaviz.readers.limits import refusal
 from qaviz.scoring import is_near_enough
 
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
-FORMAT = 1
+QUESTIONS = 1000
 TOGETHER = 200
-SCHEMA = pa.schema(
-    {
-        "id": pa.string(),
-        "passage_checksum": pa.uint32(),
-        "seed": pa.int64(),
-        "change": pa.string(),
-        "case_checksum": pa.uint32(),  # Cases are made again from the seed, and checked with this.
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "failed": pa.bool_(),
-    }
-)
+# Cases are made again from the seed, and checked with `case_checksum`.
+COLUMNS = ["id", "passage_checksum", "seed", "change", "case_checksum", "start", "end", "failed"]
 
 
 def chosen_questions(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
@@ -45,21 +34,23 @@ def chosen_questions(examples: Sequence[Example], count: int, seed: int) -> list
     return random.Random(seed).sample(answerable, min(count, len(answerable)))
 
 
-def stress(
-    reader: "Reader", examples: Sequence[Example], seed: int, *, always_answer: bool = False
-) -> Iterator[Row]:
-    """A row for each example, with its cases. Only one that the reader gets right has any."""
-    predicted = reader.predict(examples, always_answer=always_answer)
+def stress(reader: "Reader", examples: Sequence[Example], seed: int) -> Iterator[Row]:
+    """A row for each example, with its cases. Only one that the reader gets right has any.
+
+    A reader that may not abstain is spared the tests that expect it to.
+    """
+    names = [name for name, each in CHANGES.items() if reader.threshold < 1 or each.expects != NONE]
+    predicted = reader.predict(examples)
     while some := list(islice(predicted, TOGETHER)):
         rows: dict[str, Row] = {example.id: {"id": example.id, "cases": []} for example, _ in some}
         cases = [
             (example, name, case)
             for example, prediction in some
             if is_right(example, prediction)
-            for name in CHANGES
-            if (case := changed(example, name, seed))
+            for name in names
+            if (case := changed(example, name, seed)) and not refusal(case)
         ]
-        found = reader.predict_in_order([case for _, _, case in cases], always_answer=always_answer)
+        found = reader.predict_in_order([case for _, _, case in cases])
         for (example, name, case), prediction in zip(cases, found, strict=True):
             span = prediction.span or Span(0, 0)
             rows[example.id]["cases"].append(
@@ -75,15 +66,7 @@ def is_right(example: Example, prediction: Prediction) -> bool:
 
 
 def case_table(rows: Sequence[Row]) -> pd.DataFrame:
-    return pd.DataFrame([case for row in rows for case in row["cases"]], columns=SCHEMA.names)
-
-
-def save_cases(cases: pd.DataFrame, path: Path) -> None:
-    save_table(cases, path, SCHEMA, FORMAT)
-
-
-def load_cases(path: Path) -> pd.DataFrame:
-    return load_table(path, {FORMAT: SCHEMA})
+    return pd.DataFrame([case for row in rows for case in row["cases"]], columns=COLUMNS)
 
 
 def failure_rates(by_model: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

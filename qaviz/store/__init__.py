@@ -1,0 +1,1 @@
+"""All that qaviz keeps for the user. Names are labels; what a thing holds is its identity."""

@@ -1,0 +1,18 @@
+"""The results that come with qaviz. Only `tools/refresh_shipped.py` writes them."""
+
+from functools import cache
+from typing import Any
+
+from qaviz.files import read_record
+from qaviz.locations import TRAINED
+
+FORMAT = 1
+FOLDER = TRAINED / "results"
+INDEX_FILE = FOLDER / "index.json"
+
+
+@cache
+def shipped_index() -> dict[str, Any]:
+    """`results` are rows like the home's. `datasets` has each one's fingerprint, and the MD5 of
+    files that are known to hold it."""
+    return read_record(INDEX_FILE, FORMAT, dict)

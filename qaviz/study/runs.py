@@ -1,0 +1,267 @@
+"""One system's results on one data set."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qaviz import scoring
+from qaviz.data.edits import rewritten
+from qaviz.data.examples import Example
+from qaviz.data.formats import TextPrediction
+from qaviz.exceptions import QavizError
+from qaviz.store import index
+from qaviz.store.results import Origin, Result, Settings, save_result
+from qaviz.study import answering
+from qaviz.study.datasets import UNSCORABLE, Dataset
+from qaviz.study.provenance import about, assumptions, described
+from qaviz.study.systems import BYTES_A_QUESTION, Measured, OnProgress, System
+from qaviz.version import VERSION
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from qaviz.analysis.probes.category_tests import CategoryTest
+    from qaviz.analysis.probes.importance import Importance
+    from qaviz.readers.answer import Answer
+    from qaviz.readers.blocks import Block
+    from qaviz.readers.reader import Reader
+    from qaviz.study.behaviour import Claims, StressTests
+
+
+
+class Run:
+    """`system` is the model that answered, if it is at hand."""
+
+    def __init__(
+        self, name: str, data: Dataset, measured: Measured | None, system: System | None = None
+    ) -> None:
+        self.name, self.data, self.system = name, data, system
+        self._measured = measured
+
+    @property
+    def measured(self) -> Measured:
+        assert self._measured
+        return self._measured
+
+    @property
+    def origin(self) -> Origin:
+        return self.measured.origin
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """Which data, model and threshold it came from."""
+        return about(self.name, self.origin)
+
+    @property
+    def rows(self) -> "pd.DataFrame":
+        """What `qaviz.analysis` takes: no text, and the user's corrections."""
+        from qaviz.store.notes import with_notes
+
+        return with_notes(self.measured.table, self.measured.result)
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Under the official scorer's keys, with `missing` if any predictions are."""
+        from qaviz.analysis.comparison import run_scores
+        from qaviz.analysis.runs import MISSING
+
+        rows = self._scored_rows()
+        missing = int((rows["outcome"] == MISSING).sum())
+        return run_scores(rows) | ({"missing": missing} if missing else {})
+
+    @property
+    def best_thresholds(self) -> dict[str, float]:
+        """The best EM and F1 at any threshold, under the official scorer's keys."""
+        from qaviz.analysis.thresholds import threshold_curve
+
+        curve, found = threshold_curve(self._scored_rows()), {}
+        for metric in ("exact", "f1"):
+            best = curve.loc[curve[metric].idxmax()]
+            found |= {f"best_{metric}": best[metric], f"best_{metric}_thresh": best["threshold"]}
+        return {key: float(value) for key, value in found.items()}
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """A row a question, with its text and the user's own columns."""
+        from qaviz.study.tables import result_table
+
+        return result_table(self.rows, self.data.by_id)
+
+    @cached_property
+    def errors(self) -> "pd.DataFrame":
+        """The rows of `table` that are not exact matches."""
+        from qaviz.analysis.failures import errors_of
+        from qaviz.study.tables import result_table
+
+        return result_table(errors_of(self._scored_rows()), self.data.by_id)
+
+    @property
+    def predictions(self) -> dict[str, str]:
+        """The official {id: text}."""
+        from qaviz.study.tables import predicted_texts
+
+        return predicted_texts(self.measured.table, self.data.by_id)
+
+    def save(self, name: str | None = None) -> str:
+        """Put it and its data set on the dashboard. Gives its name there.
+
+        A name that another run has gets a number. With none, it is its model's result.
+        """
+        self.data.save()
+        measured = replace(self.measured, origin=replace(self.origin, data=self.data.name))
+        if name is None and measured.result:
+            return self.name
+        if name is not None or not self.origin.model_fingerprint:
+            name = index.clean_name(self.name if name is None else name)
+        if self.system:
+            self._measured = self.system.keep(measured, "answers", name or "")
+        else:
+            result = save_result(measured.table, "answers", measured.origin, name or "")
+            self._measured = Measured(measured.table, result.origin, result)
+        assert self._measured.result
+        self.name = self._measured.result.label
+        return self.name
+
+    @property
+    def reader(self) -> "Reader":
+        """The model, with this run's settings."""
+        return self.needed_system().reader
+
+    def answer(
+        self,
+        key: object,
+        blocks: Sequence["Block"] = (),
+        *,
+        passage: str | None = None,
+        question: str | None = None,
+    ) -> "Answer":
+        """The question with this id, with its attention; or with `blocks`, or with other text."""
+        example = self.data.example(key)
+        texts = example.passage if passage is None else passage, example.question if question is None else question
+        return self.reader.study(rewritten(example, *texts), blocks)
+
+    def importance(self, key: object) -> "Importance":
+        """Which words the gold answer's probability depends on."""
+        from qaviz.analysis.probes.importance import importance
+
+        return importance(self.reader, self.data.example(key))
+
+    def test(self, key: object) -> "CategoryTest":
+        """Whether removing an error's supposed cause helps more than a control edit."""
+        from qaviz.analysis.probes.category_tests import run_category_tests
+
+        example = self.data.example(key)
+        if not (tests := run_category_tests(self.reader, list(self.reader.predict([example])))):
+            raise QavizError(f"The answer to {key!r} is not wrong, so there is nothing to test.")
+        return tests[example.id]
+
+    def stress(self, questions: int = 1000, seed: int = 0) -> "StressTests":
+        from qaviz.study.behaviour import stress
+
+        return stress({self.name: self.needed_system()}, questions, seed)
+
+    def claims(self) -> "Claims":
+        from qaviz.study.behaviour import claims
+
+        return claims({self.name: self.needed_system()})
+
+    def report(self, path: str | Path, examples: int = 5) -> None:
+        """One HTML file, with up to so many `examples` of each category."""
+        from qaviz.study.reports import write_report
+
+        write_report(Path(path), {self.name: self.source_of_report()}, examples=examples)
+
+    def source_of_report(self) -> tuple["pd.DataFrame", Origin, Dataset]:
+        return self._scored_rows(), self.origin, self.data
+
+    def needed_system(self) -> System:
+        if not self.system:
+            result = self.measured.result
+            reason = result and result.outdated or "Only its predictions are known."
+            raise QavizError(f"This needs the model behind {self.name}. {reason}")
+        return self.system
+
+    def _scored_rows(self) -> "pd.DataFrame":
+        from qaviz.analysis.runs import scored
+
+        if (rows := scored(self.rows)).empty:
+            raise QavizError(f"{self.data.name} {UNSCORABLE}")
+        return rows
+
+    def _headline(self) -> str:
+        try:
+            scores = self.scores
+        except QavizError as error:
+            return str(error)
+        return f"F1 {scores['f1']:.2f} and EM {scores['exact']:.2f} on {scores['total']:,} questions."
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.name} on {self.data.name}: {self._headline()}>"
+
+    def _repr_html_(self) -> str:
+        from qaviz.analysis.runs import scored
+        from qaviz.figures.documents import summary_html
+        from qaviz.figures.results import category_table
+
+        lines = [self._headline(), described(self.name, self.origin)]
+        rows = scored(self.rows)
+        tables = {"Errors": category_table(rows)} if len(rows) else {}
+        return summary_html(self.name, lines + assumptions(self.name, self.origin), tables)
+
+
+class TextRun(Run):
+    """Of predictions alone. They are diagnosed only when that is asked for."""
+
+    def __init__(
+        self,
+        name: str,
+        data: Dataset,
+        predictions: Mapping[str, TextPrediction],
+        source: str,
+        on_progress: OnProgress,
+    ) -> None:
+        super().__init__(name, data, None)
+        self._predictions, self._source, self._on_progress = predictions, source, on_progress
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.data.name, self.data.fingerprint, self._source, "", Settings(), VERSION)
+
+    @property
+    def measured(self) -> Measured:
+        from qaviz.analysis.runs import run_from_rows
+
+        if not self._measured:
+            rows = []
+            for row in self.data.scorer.rows(self._predictions, self.data.examples):
+                rows.append(row)
+                self._on_progress("Sorting errors", len(rows), len(self.data))
+            self._measured = Measured(run_from_rows(rows), self.origin)
+        return self._measured
+
+    @property
+    def predictions(self) -> dict[str, str]:
+        return {key: prediction.text for key, prediction in self._predictions.items()}
+
+    @property
+    def scores(self) -> dict[str, float]:
+        labelled = self._labelled()
+        missing = sum(example.id not in self._predictions for example in labelled)
+        return scoring.evaluate(labelled, self.predictions) | ({"missing": missing} if missing else {})
+
+    @property
+    def best_thresholds(self) -> dict[str, float]:
+        return scoring.best_thresholds(self._labelled(), self._predictions)
+
+    def save(self, name: str | None = None) -> str:
+        index.clean_name(self.name if name is None else name)
+        index.check_room(BYTES_A_QUESTION * len(self.data))
+        self.measured  # noqa: B018 (If this is cancelled, the data set is not kept either.)
+        return super().save(name)
+
+    def _labelled(self) -> list[Example]:
+        self.data.check_labelled()
+        return [example for example in self.data.examples if example.labelled]

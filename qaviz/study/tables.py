@@ -1,0 +1,58 @@
+"""Questions and results as tables for the user, with the text and their own columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from qaviz.analysis.failures import failures_in_run, with_text
+from qaviz.analysis.runs import MISSING, UNLABELLED, predicted_text
+from qaviz.data.examples import Example
+
+TEXTS = ["id", "question", "passage", "gold"]
+RESULTS = ["prediction", "exact", "f1", "outcome", "category", "subtype", "evidence", "verdict"]
+RESULTS += ["start", "end", "confidence", "no_answer_probability", "title", "answerable"]
+RESULTS += ["question_type", "answer_type", "rule_category", "note"]
+PROVENANCE = ["data", "part", "model", "threshold", "qaviz"]
+
+
+def question_table(examples: Sequence[Example]) -> pd.DataFrame:
+    table = _texts(examples).assign(title=[example.title for example in examples])
+    return table.join(_own_columns(examples, table.columns))
+
+
+def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFrame:
+    """Those of a run's rows whose text is at hand."""
+    rows = with_text(rows, by_id)
+    examples = [by_id[key] for key in rows["id"].tolist()]
+    if "evidence" not in rows:
+        wrong = rows[rows["category"] != ""]
+        found = [failure.diagnosis.evidence for failure in failures_in_run(wrong, by_id)]
+        rows = rows.assign(evidence=pd.Series(found, wrong.index, str)).fillna({"evidence": ""})
+    spans = rows[["text", "start", "end"]].to_dict("records")
+    rows = rows.assign(prediction=list(map(predicted_text, spans, examples)))
+    rows.loc[rows["outcome"] == UNLABELLED, ["exact", "f1"]] = float("nan")
+    texts, own = _texts(examples), _own_columns(examples, [*TEXTS, *RESULTS, *PROVENANCE])
+    return pd.concat([texts.set_axis(rows.index), rows[RESULTS], own.set_axis(rows.index)], axis=1)
+
+
+def predicted_texts(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> dict[str, str]:
+    answered = with_text(rows[rows["outcome"] != MISSING], by_id).to_dict("records")
+    return {row["id"]: predicted_text(row, by_id[row["id"]]) for row in answered}
+
+
+def _texts(examples: Sequence[Example]) -> pd.DataFrame:
+    # As objects, so that a passage with many questions is in memory once.
+    cells = [(e.id, e.question, e.passage, e.gold_texts) for e in examples]
+    return pd.DataFrame(cells, columns=TEXTS, dtype=object).astype({"id": str, "question": str})
+
+
+def _own_columns(examples: Sequence[Example], ours: Iterable[str]) -> pd.DataFrame:
+    names = dict.fromkeys(name for example in examples for name in example.extra)
+    taken, columns = {*ours}, {}
+    for name in names:
+        label: Any = name
+        while label in taken or (label != name and label in names):
+            label = f"{label} (yours)"
+        columns[label] = [example.extra.get(name) for example in examples]
+    return pd.DataFrame(columns, index=range(len(examples)))

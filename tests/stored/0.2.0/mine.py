@@ -1,0 +1,4 @@
+import qaviz
+
+def Mine():
+    return qaviz.load("coattention")
