@@ -27,7 +27,23 @@ if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 FORMAT = 1
-MEASURES = ("dates", "other_words", "related", "related_share", "entropy", "gold", "gold_share")
+# Stored tables have these columns, so new ones go at the end.
+MEASURES = (
+    "dates",
+    "other_words",
+    "related",
+    "related_share",
+    "entropy",
+    "gold",
+    "gold_share",
+    "all_words",
+    "all_words_left_to_right",
+    "all_words_right_to_left",
+    "dates_left_to_right",
+    "dates_right_to_left",
+)
+# The heads of a recurrent attention, and how their measures' names end.
+DIRECTIONS = {"left to right": "_left_to_right", "right to left": "_right_to_left"}
 SCHEMA = pa.schema(
     {"id": pa.string(), "passage_checksum": pa.uint32(), "right": pa.bool_()}
     | dict.fromkeys(MEASURES, pa.float32())
@@ -111,11 +127,23 @@ def _of_question_attention(answer: Answer) -> Iterator[tuple[str, float]]:
     if len(heat.columns) > 1:
         entropies = -(weights * np.log(weights.clip(min=1e-30))).sum(axis=1)
         yield "entropy", entropies.mean() / math.log(len(heat.columns))
+    yield from _on_when(heat)
+
+
+def _on_when(heat: Attention) -> Iterator[tuple[str, float]]:
+    """The mean weight that passage words put on "when". The first row is the no-answer slot."""
     when = [word.lower() == "when" for word in heat.columns]
+    if not any(when) or len(heat.rows) < 2:
+        return
     dates = np.array([is_date(word) for word in heat.rows[1:]])
-    if any(when) and dates.any() and not dates.all():
-        to_when = weights[:, when].sum(axis=1)
-        yield from (("dates", to_when[dates].mean()), ("other_words", to_when[~dates].mean()))
+    maps = {DIRECTIONS[name]: each for name, each in heat.heads.items() if name in DIRECTIONS}
+    for ending, weights in ({"": heat.weights} | maps).items():
+        to_when = weights[1:, when].sum(axis=1)
+        yield f"all_words{ending}", to_when.mean()
+        if dates.any() and not dates.all():
+            yield f"dates{ending}", to_when[dates].mean()
+            if not ending:
+                yield "other_words", to_when[~dates].mean()
 
 
 def _of_passage_attention(answer: Answer, example: Example) -> Iterator[tuple[str, float]]:
