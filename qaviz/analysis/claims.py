@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,11 +9,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from qaviz.analysis.comparison import pairs_of
 from qaviz.analysis.diagnosis.questions import Question
 from qaviz.analysis.diagnosis.words import stem
 from qaviz.analysis.features import is_date
 from qaviz.analysis.runs import passage_checksum
-from qaviz.analysis.statistics import Estimate, estimates, gap
+from qaviz.analysis.statistics import (
+    ALPHA,
+    SHARE,
+    TOO_FEW,
+    Difference,
+    adjusted,
+    estimates,
+    gap,
+    paired,
+)
 from qaviz.analysis.tables import load_table, save_table
 from qaviz.data.examples import Example
 from qaviz.data.journal import Row
@@ -48,6 +57,13 @@ SCHEMA = pa.schema(
     {"id": pa.string(), "passage_checksum": pa.uint32(), "right": pa.bool_()}
     | dict.fromkeys(MEASURES, pa.float32())
 )
+WORDS = {"all_words": "All words", "dates": "Dates"}
+# The measures of the weight on "when" that models are compared on, and their labels.
+ON_WHEN = WORDS | {
+    name + ending: f"{label}, {direction}"
+    for name, label in WORDS.items()
+    for direction, ending in DIRECTIONS.items()
+}
 BETWEEN = "Dates, between models"
 # Each claim compares two things.
 CLAIMS = {
@@ -64,6 +80,8 @@ def measure(reader: "Reader", examples: Sequence[Example]) -> Iterator[Row]:
     for example in examples:
         answer = reader.study(example)
         found = dict(_of_question_attention(answer)) | dict(_of_passage_attention(answer, example))
+        if not example.labelled:  # Its answer is neither right nor wrong.
+            found.pop("entropy", None)
         yield {
             "id": example.id,
             "passage_checksum": passage_checksum(example.passage),
@@ -80,35 +98,83 @@ def load_measures(path: Path) -> pd.DataFrame:
 
 
 def claim_table(measured: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """For each claim and model: its two things, then their difference, with intervals."""
-    rows = []
-    for claim, labels in CLAIMS.items():
-        for model, table in measured.items():
-            one, other = _sides(claim, table)
-            if one.count() and other.count():
-                paragraphs = table["passage_checksum"]
-                found = estimates(
-                    pd.DataFrame(dict(zip(labels, (one, other), strict=True))), paragraphs
-                )
-                found["Difference"] = gap(one, other, paragraphs)
-                about = {"claim": claim, "model": model}
-                rows += [about | {"of": label} | each._asdict() for label, each in found.items()]
-    for (first, second), each in _date_gaps(measured).items():
-        rows.append(
-            {"claim": "when", "model": f"{second} less {first}", "of": BETWEEN} | each._asdict()
+    """For each claim and model: its two things, then their difference, with intervals.
+
+    `kind` is "mean", "difference" or "between" (models). A difference's `finding` goes by
+    `p_adjusted`, which is corrected for all the differences in the table.
+    """
+    tables = {
+        model: table.reindex(columns=["id", "passage_checksum", "right", *MEASURES])
+        .astype(dict.fromkeys(MEASURES, float) | {"right": bool})
+        .reset_index(drop=True)
+        for model, table in measured.items()
+    }
+    rows: list[Row] = []
+    for claim in CLAIMS:
+        for model, table in tables.items():
+            rows += _of_model(claim, model, table)
+        if claim == "when":
+            for first, second in pairs_of(tables):
+                rows += _between(f"{second} less {first}", tables[first], tables[second])
+    table = pd.DataFrame(rows, columns=["claim", "model", "of", *Difference._fields, "kind"])
+    table["p_adjusted"] = adjusted(table["p"].astype(float))
+    table["finding"] = [_finding(row) for row in table.to_dict("records")]
+    return table[[*table.columns.drop("kind"), "kind"]]
+
+
+def _of_model(claim: str, model: str, table: pd.DataFrame) -> Iterator[Row]:
+    passages, about = table["passage_checksum"], {"claim": claim, "model": model}
+    # The gold sentence may get less than its share.
+    within = (-1.0, 1.0) if claim == "gold" else SHARE
+
+    def means_of(columns: Mapping[str, pd.Series]) -> Iterator[Row]:
+        for label, each in estimates(pd.DataFrame(columns), passages, within).items():
+            if each.questions:
+                yield about | {"of": label, "kind": "mean"} | each._asdict()
+
+    one, other = _sides(claim, table)
+    if one.count() and other.count():
+        yield from means_of(dict(zip(CLAIMS[claim], (one, other), strict=True)))
+        if claim in ("when", "related"):
+            found = paired(one, other, passages, within)
+        else:
+            # These stay far from their limits, so an unseen passage is like the furthest question.
+            least, most = one.combine_first(other).agg(["min", "max"])
+            found = gap(one, other, passages, (least, most) if least < most else within)
+        yield about | {"of": "Difference", "kind": "difference"} | found._asdict()
+    if claim == "when":
+        yield from means_of(
+            {label: table[name] for name, label in ON_WHEN.items() if label not in CLAIMS[claim]}
         )
-    return pd.DataFrame(rows, columns=["claim", "model", "of", *Estimate._fields])
 
 
-def _date_gaps(measured: Mapping[str, pd.DataFrame]) -> dict[tuple[str, str], Estimate]:
-    """For each pair of models: how much more the second's dates attend to "when"."""
-    gaps = {}
-    for one, other in combinations(measured, 2):
-        both = measured[one].merge(measured[other], on=["id", "passage_checksum"])
-        both = both.dropna(subset=["dates_x", "dates_y"])
-        if len(both):
-            gaps[one, other] = gap(both["dates_y"], both["dates_x"], both["passage_checksum"])
-    return gaps
+def _between(models: str, first: pd.DataFrame, second: pd.DataFrame) -> Iterator[Row]:
+    """How much more weight the second model puts on "when"."""
+    both = first.merge(second, on=["id", "passage_checksum"], suffixes=("_1", "_2"))
+    for name, label in ON_WHEN.items():
+        sides = [both[f"{name}_{number}"] for number in (2, 1)]
+        if not any(side.count() for side in sides):
+            continue
+        # A direction is set against the only map of a model without directions. A table from
+        # before directions were measured does not say which kind its model is.
+        overall = next(words for words in WORDS if name.startswith(words))
+        one, other = (
+            side if side.count() else both[f"{overall}_{n}"].where(both[f"all_words_{n}"].notna())
+            for side, n in zip(sides, (2, 1), strict=True)
+        )
+        if (found := paired(one, other, both["passage_checksum"], SHARE)).questions:
+            about = {"claim": "when", "model": models, "of": f"{label}, between models"}
+            yield about | {"kind": "between"} | found._asdict()
+
+
+def _finding(row: Row) -> str:
+    if math.isnan(row["low"]):
+        return TOO_FEW
+    if row["kind"] == "mean":
+        return ""
+    if row["p_adjusted"] >= ALPHA:
+        return "no clear difference"
+    return "higher" if row["mean"] > 0 else "lower"
 
 
 def _sides(claim: str, table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

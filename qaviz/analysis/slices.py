@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from qaviz.analysis.comparison import paragraphs_of
-from qaviz.analysis.statistics import estimates
+from qaviz.analysis.comparison import align
+from qaviz.analysis.statistics import ALPHA, Groups, adjusted, gaps, means
 
 SMALL = 50  # questions
 WORST = 5
@@ -41,7 +41,7 @@ BINS = {
 
 
 def slices_of(runs: Mapping[str, pd.DataFrame]) -> dict[tuple[str, str], pd.Series]:
-    """Which questions are in each slice, by its dimension and value."""
+    """Which questions of aligned runs are in each slice, by its dimension and value."""
     # A run in format 1 has only the first two dimensions.
     run = max(runs.values(), key=lambda run: run["overlap"].count())
     found = {}
@@ -51,7 +51,7 @@ def slices_of(runs: Mapping[str, pd.DataFrame]) -> dict[tuple[str, str], pd.Seri
         )
         if bins := BINS.get(column):
             values = pd.cut(values, [-np.inf, *bins.values()], labels=list(bins))
-        for value in bins or sorted(values.unique()):
+        for value in bins or sorted(values.dropna().unique()):
             inside = (values == value) & (run["answerable"] | (column not in OF_THE_ANSWER))
             if value and inside.any():
                 found[dimension, value] = inside
@@ -59,35 +59,42 @@ def slices_of(runs: Mapping[str, pd.DataFrame]) -> dict[tuple[str, str], pd.Seri
 
 
 def slice_table(runs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """F1 for each slice and aligned run, and its `gap` from the run's F1.
+    """F1 for each slice and run, and its `gap` from the run's F1, with a test against the rest.
 
     Slices by the answer are set against answerable questions alone. Against all questions they
     would only show, each over again, that answering is harder than abstaining.
+    `p_adjusted` is corrected for the number of the run's slices.
     """
-    slices, rows = slices_of(runs), []
-    by_answer = [DIMENSIONS[column] for column in OF_THE_ANSWER]
-    for name, run in runs.items():
-        scores = 100 * run["f1"]
-        values = pd.concat(
-            [scores.where(inside) for inside in slices.values()], axis=1, ignore_index=True
-        )
-        found = estimates(values, paragraphs_of(runs)).values()
-        for (dimension, value), (mean, low, high, count) in zip(slices, found, strict=True):
-            usual = (scores[run["answerable"]] if dimension in by_answer else scores).mean()
-            rows.append(
-                {"model": name, "dimension": dimension, "slice": value, "questions": count}
-                | {"score": mean, "low": low, "high": high, "gap": mean - usual}
-                | {"small": count < SMALL}
+    alignment = align(runs)
+    slices, first = slices_of(alignment.runs), alignment.first
+    dimensions, values = zip(*slices, strict=True)
+    by_answer = np.isin(dimensions, [DIMENSIONS[column] for column in OF_THE_ANSWER]).astype(int)
+    members = Groups(np.array(list(slices.values()), bool), first["passage_checksum"])
+    wholes = Groups(np.array([np.ones(len(first)), first["answerable"]]), first["passage_checksum"])
+    tables = []
+    for name, run in alignment.runs.items():
+        scores = 100 * run["f1"].to_numpy(float)
+        inside, whole = members.totals(scores), wholes.totals(scores).take(by_answer)
+        score, low, high, questions = np.array(means(inside)).T
+        gap, gap_low, gap_high, among, p = np.array(gaps(inside, whole.without(inside))).T
+        # The whole includes the slice, so it is nearer than the rest are.
+        rest = 1 - questions / among
+        tables.append(
+            pd.DataFrame(
+                {"model": name, "dimension": dimensions, "slice": values}
+                | {"questions": questions.astype(int), "score": score, "low": low, "high": high}
+                | {"gap": np.where(rest, rest * gap, 0), "small": questions < SMALL}
+                | {"gap_low": rest * gap_low, "gap_high": rest * gap_high}
+                | {"p": p, "p_adjusted": adjusted(pd.Series(p))}
             )
-    return pd.DataFrame(rows)
+        )
+    return pd.concat(tables, ignore_index=True)
 
 
-def worst_slices(table: pd.DataFrame, model: str) -> pd.DataFrame:
-    """Those whose whole interval is below the F1 that they are set against, the furthest first.
+def worst_slices(table: pd.DataFrame, model: str, most: int = WORST) -> pd.DataFrame:
+    """Those that are lower than chance explains among so many, the surest loss first.
 
-    A small slice's interval can be narrow by luck, so small ones come last.
+    A small slice is few errors to learn from, so small ones come last.
     """
-    own = table[table["model"] == model]
-    clearance = own["high"] - (own["score"] - own["gap"])
-    below = own.loc[clearance[clearance < -1e-9].sort_values().index]
-    return below.sort_values("small", kind="stable").head(WORST)
+    lower = (table["model"] == model) & (table["gap"] < 0) & (table["p_adjusted"] < ALPHA)
+    return table[lower].sort_values(["small", "gap_high"]).head(most)

@@ -1,7 +1,6 @@
 """Every figure of the Compare page at once, for the command line and the report."""
 
-from collections.abc import Mapping
-from itertools import combinations
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,39 +8,57 @@ import pandas as pd
 from qaviz.analysis import comparison, slices, thresholds
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts
+from qaviz.analysis.statistics import adjusted
+
+PAIR_COLUMNS = ["a", "b", "metric", "difference", "low", "high", "p", "p_adjusted", "questions"]
+WORST_OF_MANY = 2  # slices a system, past a handful of systems
 
 
-def summary_tables(runs: Mapping[str, pd.DataFrame], part: str = "all") -> dict[str, pd.DataFrame]:
-    """For aligned runs. In a pair, differences are B less A."""
-    pairs = list(combinations(runs, 2))
-    by_slice = slices.slice_table(runs)
+def summary_tables(
+    runs: Mapping[str, pd.DataFrame], part: str = "all", baseline: str | None = None
+) -> dict[str, pd.DataFrame]:
+    """A pair is B less A, on the questions that both answered; the rest, on those that all did."""
+    pairs = comparison.pairs_of(runs, baseline)
+    runs = comparison.in_part(runs, part)
+    shared = comparison.aligned(runs)
+    by_pair = {(a, b): comparison.align({a: runs[a], b: runs[b]}).runs.values() for a, b in pairs}
+    by_slice = slices.slice_table(shared)
+    most = slices.WORST if len(runs) <= comparison.HANDFUL else WORST_OF_MANY
     return {
         "scores": comparison.score_table(runs, part),
-        "pairs": pd.DataFrame(
-            {"a": a, "b": b, "metric": metric} | comparison.difference(runs[a], runs[b], metric)
-            for a, b in pairs
-            for metric in comparison.METRICS
-        ),
+        "pairs": _pair_table(by_pair),
         "changes": pd.DataFrame(
             {"a": a, "b": b, "change": change, "total": len(rows)} | _columns(category_counts(rows))
-            for a, b in pairs
-            for change, rows in comparison.changes(runs[a], runs[b]).items()
+            for (a, b), both in by_pair.items()
+            for change, rows in comparison.changes(*both).items()
         ).fillna(0),
-        "points_lost": lost_table(runs),
-        "worst_slices": pd.concat([slices.worst_slices(by_slice, name) for name in runs]),
+        "points_lost": lost_table(shared),
+        "worst_slices": pd.concat([slices.worst_slices(by_slice, name, most) for name in runs]),
         "slices": by_slice,
         "no_answer": pd.DataFrame(
             {"model": name} | _no_answer_figures(run)
-            for name, run in runs.items()
+            for name, run in shared.items()
             if thresholds.has_scores(run)
         ),
-        "missed_by_all": comparison.missed_by_all(runs)[["id"]],
+        "missed_by_all": comparison.missed_by_all(shared)[["id"]],
     }
 
 
 def lost_table(runs: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    rows = ({"model": name} | _columns(comparison.points_lost(run)) for name, run in runs.items())
+    shared = comparison.align(runs).runs
+    rows = ({"model": name} | _columns(comparison.points_lost(run)) for name, run in shared.items())
     return pd.DataFrame(rows).fillna(0)
+
+
+def _pair_table(by_pair: Mapping[tuple[str, str], Iterable[pd.DataFrame]]) -> pd.DataFrame:
+    """Each metric's tests are corrected for the number of pairs."""
+    rows = [
+        {"a": a, "b": b, "metric": metric} | comparison.difference(first, second, metric)
+        for (a, b), (first, second) in by_pair.items()
+        for metric in comparison.METRICS
+    ]
+    table = pd.DataFrame(rows, columns=PAIR_COLUMNS)
+    return table.assign(p_adjusted=table.groupby("metric")["p"].transform(adjusted))
 
 
 def _columns(by_category: Mapping[str, float]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from qaviz.analysis.comparison import METRICS
+from qaviz.analysis.statistics import TOO_FEW
 from qaviz.figures import palette
 from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
 
@@ -23,7 +24,13 @@ def intervals(
             name=literal(str(name)),
             y=rows[label].map(literal),
             x=rows["mean"],
-            customdata=rows[["low", "high"]],
+            text=rows["low"].isna().map({True: TOO_FEW, False: ""}),
+            textposition="top center",
+            cliponaxis=False,
+            customdata=[
+                TOO_FEW if pd.isna(low) else f"{low:.{digits}f} to {high:.{digits}f}"
+                for low, high in zip(rows["low"], rows["high"], strict=True)
+            ],
             error_x={
                 "array": rows["high"] - rows["mean"],
                 "arrayminus": rows["mean"] - rows["low"],
@@ -31,13 +38,10 @@ def intervals(
             },
             orientation="h",
             offsetgroup=str(index),
-            mode="markers",
+            mode="markers+text",
             marker=palette.series_marker(index, 10),
             showlegend=bool(series),
-            hovertemplate=(
-                f"%{{y}}: %{{x:.{digits}f}} (%{{customdata[0]:.{digits}f}} to "
-                f"%{{customdata[1]:.{digits}f}})"
-            ),
+            hovertemplate=f"%{{y}}: %{{x:.{digits}f}} (%{{customdata}})",
         )
         for index, (name, rows) in enumerate(groups)
     ]
@@ -60,7 +64,8 @@ def score_intervals(scores: pd.DataFrame, metric: str) -> go.Figure:
     names = {metric: "mean", f"{metric}_low": "low", f"{metric}_high": "high"}
     ranked = scores.rename(columns=names).sort_values("mean", ascending=False)
     figure = intervals(ranked, "model", None, f"{METRICS[metric]}, with its 95% interval", 2)
-    figure.update_traces(mode="markers+text", texttemplate="%{x:.1f}", textposition="top center")
+    notes = ranked["low"].isna().map({True: f" ({TOO_FEW})", False: ""})
+    figure.update_traces(text=ranked["mean"].map("{:.1f}".format) + notes)
     if len(reported := ranked.dropna(subset=f"reported_{metric}")):
         figure.add_scatter(
             name="The R-Net report's figure",
