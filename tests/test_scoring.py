@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import example
 
 from qaviz.data.formats import read_examples, read_predictions
-from qaviz.data.halves import DEV_HALF, TEST_HALF
+from qaviz.data.halves import DEV_HALF, TEST_HALF, half_of, is_squad_dev_passage
 from qaviz.scoring import evaluate, score
 
 
@@ -64,3 +64,15 @@ def test_leaderboard_files_get_the_official_scores(squad_file, name, official):
         for half in (DEV_HALF, TEST_HALF):
             ours.append(evaluate([e for e in examples if e.title in half], predictions)["f1"])
     assert [round(value, 4) for value in ours] == official
+
+
+def test_a_dev_passage_is_known_by_its_text_however_it_is_spaced(squad_file):
+    for name in ("dev-v2.0.json", "dev-v1.1.json"):
+        titles = {e.passage: e.title for e in read_examples(squad_file(name))}
+        for passage, title in titles.items():
+            respaced = " " + passage.replace(" ", "\r\n").replace(",", " ,")
+            assert is_squad_dev_passage(respaced)
+            half = "dev" if title in DEV_HALF else "test" if title in TEST_HALF else None
+            assert half_of(respaced) == half
+    assert not is_squad_dev_passage("The Normans kept bees.")
+    assert half_of("The Normans kept bees.") is None
