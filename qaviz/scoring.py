@@ -1,21 +1,26 @@
-"""SQuAD's exact match and F1, as the official scorer defines them."""
+"""Exact match and F1: SQuAD's official ones, or MLQA's for text without spaces between words."""
 
 import math
 import re
 import string
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
 
-from qaviz.data.examples import Example
+from qaviz.data.examples import Example, GoldTexts
 from qaviz.data.formats import TextPrediction
+from qaviz.data.tokens import UNSPACED_LETTER, is_unspaced
 from qaviz.exceptions import QavizError
 
 GROUPS = {"": "Overall", "HasAns_": "Answerable", "NoAns_": "Unanswerable"}
 NEAR_ENOUGH_F1 = 0.5
-NO_SCORES = "A threshold cannot be searched for: these predictions have no no-answer scores."
+NO_SCORES = (
+    "There is nothing to search for a threshold: these predictions have no no-answer scores, "
+    "or the same one for every question."
+)
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
@@ -26,6 +31,12 @@ def scored_words(text: str) -> list[str]:
     return _ARTICLES.sub(" ", text.lower().translate(_PUNCTUATION)).split()
 
 
+def scored_characters(text: str) -> list[str]:
+    """MLQA's units for Chinese: its characters and any other words, without any punctuation."""
+    kept = (c for c in text.lower().translate(_PUNCTUATION) if unicodedata.category(c)[0] != "P")
+    return UNSPACED_LETTER.sub(r" \g<0> ", "".join(kept)).split()
+
+
 def word_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
     if not predicted or not gold:
         return float(not predicted and not gold)
@@ -34,11 +45,17 @@ def word_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
 
 
 def score(prediction: str | None, golds: Sequence[str]) -> tuple[float, float]:
-    """Exact match and F1, from 0 to 1, against the best gold. A missing prediction is wrong."""
+    """Exact match and F1, from 0 to 1, against the best gold. A missing prediction is wrong.
+
+    The passage's script decides between words and characters, if `golds` are an example's
+    `gold_texts`: SQuAD's few Chinese names are words. Otherwise the texts' own script does.
+    """
     if prediction is None:
         return 0.0, 0.0
-    predicted = scored_words(prediction)
-    references = [words for words in map(scored_words, golds) if words] or [[]]
+    text = golds.passage if isinstance(golds, GoldTexts) else " ".join([prediction, *golds])
+    units = scored_characters if is_unspaced(text) else scored_words
+    predicted = units(prediction)
+    references = [words for words in map(units, golds) if words] or [[]]
     return float(predicted in references), max(word_f1(predicted, gold) for gold in references)
 
 
@@ -67,15 +84,15 @@ def evaluate(examples: Sequence[Example], predictions: Mapping[str, str]) -> dic
 
 
 def best_thresholds(
-    examples: Sequence[Example], guesses: Mapping[str, TextPrediction]
+    examples: Sequence[Example], predictions: Mapping[str, TextPrediction]
 ) -> dict[str, float]:
     """The official scorer's search: the best EM and F1 from abstaining above one score."""
     scored = [
-        (guess.no_answer_score, score(guess.best_text, e.gold_texts), score("", e.gold_texts))
+        (each.no_answer_score, score(each.best_text, e.gold_texts), score("", e.gold_texts))
         for e in examples
-        if (guess := guesses.get(e.id)) and guess.no_answer_score is not None
+        if (each := predictions.get(e.id)) and each.no_answer_score is not None
     ]
-    if not scored:
+    if len({value for value, _, _ in scored}) < 2:
         raise QavizError(NO_SCORES)
     scored.sort(key=itemgetter(0))
     found: dict[str, float] = {}

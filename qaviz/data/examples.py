@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+NO_EXTRA: Mapping[str, Any] = {}  # Shared. A MappingProxyType could not be pickled.
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -37,6 +39,12 @@ class Gold:
     span: Span | None
 
 
+class GoldTexts(list[str]):
+    """Gold answers that know their passage, whose script decides how they are scored."""
+
+    passage: str
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
     """No gold answers means unanswerable, unless the example is not `labelled` at all."""
@@ -47,12 +55,17 @@ class Example:
     question: str
     answers: tuple[Gold, ...] = ()
     labelled: bool = True
-    extra: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's own columns
+    # The user's own columns.
+    extra: Mapping[str, Any] = field(default_factory=lambda: NO_EXTRA, compare=False)
+    # Where the data has no ids, the rows that held this question, from 1.
+    rows: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def gold_texts(self) -> list[str]:
         """The distinct gold answers, in order."""
-        return list(dict.fromkeys(gold.text for gold in self.answers))
+        texts = GoldTexts(dict.fromkeys(gold.text for gold in self.answers))
+        texts.passage = self.passage
+        return texts
 
     @property
     def gold_spans(self) -> list[Span]:

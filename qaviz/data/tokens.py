@@ -18,6 +18,13 @@ _EXTRA_INFIXES = (r"[-–—−/()\[\]\"“”;]", r"(?<=[a-z]{2})[.,:](?=[A-Z0-
 _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([,.?]?)")
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u00ad": None})
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han: the scripts that put no space between words.
+_UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+)
+UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+")
 _SPACY_LOCK = threading.Lock()
 
 
@@ -44,6 +51,14 @@ def tokenise(text: str) -> Tokens:
 def storable(text: str) -> str:
     """Half an emoji, which a cut in UTF-16 leaves, cannot be encoded. Offsets do not change."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+@lru_cache(maxsize=4)  # A passage's questions come together.
+def is_unspaced(text: str) -> bool:
+    """Whether it is written without spaces between words, and does not just quote such a name."""
+    if text.isascii() or not UNSPACED_LETTER.search(text):
+        return False
+    return len(UNSPACED_LETTER.findall(text)) > len(_SPACED_WORD.findall(text))
 
 
 def has_tokens(text: str) -> bool:

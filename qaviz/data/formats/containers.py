@@ -1,24 +1,30 @@
-"""Records out of JSON, JSON Lines, Parquet, CSV and TSV files, each with its place in the file."""
+"""What JSON, JSON Lines, Parquet, CSV, TSV and spreadsheet files hold, within the limits."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from qaviz import files
-from qaviz.data.tokens import storable
+from qaviz.data.formats.cells import is_empty, plain
+from qaviz.data.formats.columns import INDEX, Columns, kind_of, known_count, listed, of_kind
 from qaviz.exceptions import QavizError
 
 MAX_RECORDS = 500_000
 HEADER_ROWS = 20  # how far down a table's header may be
+TEXT_TABLES = (".csv", ".tsv", ".tab")
+SPREADSHEETS = (".xlsx", ".xlsm")
 
 Placed = tuple[str, Any]  # such as ("line 7", the record)
-Columns = Mapping[str, tuple[str, ...]]  # our name for a field, and the names that files use
+BuildObject = Callable[[list[tuple[str, Any]]], Any]
 
 _NOT_SPACE = re.compile(r"\S")
 
@@ -27,29 +33,7 @@ def ending(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def is_table(path: Path) -> bool:
-    return ending(path) in (".csv", ".tsv", ".tab")
-
-
-def named_fields(record: Any, columns: Columns) -> dict[str, Any]:
-    """The record's fields under our names, whatever their case and spacing."""
-    if not isinstance(record, dict):
-        return {}
-    fields = {_plain(name): value for name, value in record.items()}
-    found = {ours: [name for name in theirs if name in fields] for ours, theirs in columns.items()}
-    return {ours: fields[names[0]] for ours, names in found.items() if names}
-
-
-def cell_text(value: Any, name: str, place: str) -> str:
-    """A table tool may have stored a text such as 1874 as a number."""
-    if type(value) not in (str, int, float) or value != value:
-        raise QavizError(f"{place} has no '{name}' string.")
-    return storable(str(int(value) if isinstance(value, float) and value.is_integer() else value))
-
-
-def json_values(
-    path: Path, build: Callable[[list[tuple[str, Any]]], Any] | None = None
-) -> list[Any]:
+def json_values(path: Path, build: BuildObject | None = None) -> list[Any]:
     """One document, or one value a line: Hugging Face names both kinds of file `.json`."""
     text, decoder = _json_text(path), json.JSONDecoder(object_pairs_hook=build)
     values: list[Any] = []
@@ -60,16 +44,16 @@ def json_values(
             values.append(value)
             check_count(len(values) - 1, path)  # MRQA's first line is a header.
     except (ValueError, RecursionError) as error:
-        hint = "" if "json" in ending(path) else " A table's name must end in .csv or .tsv."
+        hint = "" if "json" in ending(path) else " A table's name ends in .csv, .tsv or .xlsx."
         raise QavizError(f"{path} is not valid JSON: {error}.{hint}") from None
     if not values:
         raise QavizError(f"{path} is not valid JSON: it is empty.")
     return values
 
 
-def check_count(count: int, path: Path) -> None:
+def check_count(count: int, label: object) -> None:
     if count > MAX_RECORDS:
-        raise QavizError(f"{path} is over the limit of {MAX_RECORDS:,} questions.")
+        raise QavizError(f"{label} is over the limit of {MAX_RECORDS:,} questions.")
 
 
 def parquet_rows(path: Path) -> Iterator[Placed]:
@@ -83,31 +67,85 @@ def parquet_rows(path: Path) -> Iterator[Placed]:
         groups = map(about.row_group, range(about.num_row_groups))
         files.check_size(sum(group.total_byte_size for group in groups), path)
         number = size = 0
+        texts: dict[str, str] = {}
         for batch in stored.iter_batches(64):
             size += batch.nbytes  # A repeated passage is stored once, but unpacks every time.
             files.check_size(size, path)
             for row in batch.to_pylist():
                 number += 1
+                for name, cell in row.items():
+                    row[name] = texts.setdefault(cell, cell) if type(cell) is str else plain(cell)
+                if "__index_level_0__" in row:
+                    row[INDEX] = row.pop("__index_level_0__")
                 yield f"row {number}", row
 
 
-def table_rows(path: Path, columns: Columns, required: tuple[str, ...]) -> Iterator[Placed]:
-    """Rows of text under the first line that names the `required` columns."""
+def table_rows(path: Path, columns: Columns) -> Iterator[Placed]:
+    """Rows of text, under the line that looks most like a header."""
     content = files.read_bytes(path)
     csv.field_size_limit(files.MAX_FILE_BYTES)
     with files.reading(path):
-        for (top, line), delimiter in product(
-            enumerate(islice(_lines(content), HEADER_ROWS)), ",;\t|"
-        ):
-            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            places = named_fields({name: place for place, name in enumerate(header)}, columns)
-            if set(required) <= places.keys():
-                dialect = {"delimiter": delimiter, "skipinitialspace": f"{delimiter} " in line}
-                if content.count(b"\n") > MAX_RECORDS and not dialect["skipinitialspace"]:
-                    _check_row_count(content, top + 1, delimiter, places[required[-1]], path)
-                return _under(header, _rows(content, top + 1, dialect, path), columns, path)
-    wanted = " and ".join("/".join(columns[name]) for name in required)
-    raise QavizError(f"{path} has no header row with the columns {wanted}.")
+        lines = list(islice(_lines(content), HEADER_ROWS))
+        headers = {
+            (top, mark): next(csv.reader([line], delimiter=mark, skipinitialspace=True))
+            for (top, line), mark in product(enumerate(lines), ",;\t|")
+        }
+        if not headers:
+            raise QavizError(f"{path} is empty.")
+        top, mark = max(headers, key=lambda at: _likeness(headers[at], at[0], columns))
+        header = headers[top, mark]
+        dialect = {"delimiter": mark, "skipinitialspace": f"{mark} " in lines[top]}
+        filled = of_kind(header, "question") or of_kind(header, "id")
+        if content.count(b"\n") > MAX_RECORDS and filled and not dialect["skipinitialspace"]:
+            _check_row_count(content, top + 1, mark, header.index(filled[0]), path)
+        rows = _rows(content, top + 1, dialect, path)
+    return _under(header, ((f"line {line}", row) for line, row in rows), path)
+
+
+def sheet_rows(path: Path, columns: Columns) -> Iterator[Placed]:
+    """The rows of the one sheet that has the most like a header."""
+    sheets = {name: rows for name, rows in _sheets(path).items() if rows}
+    if not sheets:
+        raise QavizError(f"{path} is empty.")
+    likeness = {
+        (name, top): _likeness(header, top, columns)
+        for name, rows in sheets.items()
+        for top, header in enumerate(rows[:HEADER_ROWS])
+    }
+    name, top = max(likeness, key=likeness.__getitem__)
+    enough = min(2, likeness[name, top][0])
+    rivals = dict.fromkeys(sheet for (sheet, _), like in likeness.items() if like[0] >= enough)
+    if len(rivals) > 1:
+        raise QavizError(
+            f"{path} has tables in the sheets {listed(rivals)}. "
+            "Save the one you mean as a file of its own."
+        )
+    header = ["" if cell is None else str(cell) for cell in sheets[name][top]]
+    rows = enumerate(sheets[name][top + 1 :], top + 2)
+    filled = [(f"row {number}", row) for number, row in rows if not all(map(is_empty, row))]
+    check_count(len(filled), path)
+    return _under(header, filled, path)
+
+
+def _sheets(path: Path) -> dict[str, list[list[Any]]]:
+    import pandas as pd
+
+    content = io.BytesIO(files.read_bytes(path))
+    # An XML parser's error is a SyntaxError.
+    with files.reading(path, zipfile.BadZipFile, SyntaxError, TypeError), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # of styles, which we do not read
+        files.check_size(sum(part.file_size for part in zipfile.ZipFile(content).filelist), path)
+        frames = pd.read_excel(
+            content, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
+    return {name: plain(frame.to_numpy()) for name, frame in frames.items()}
+
+
+def _likeness(header: Sequence[Any], top: int, columns: Columns) -> tuple[int, bool, int, int]:
+    """The most names that we know; failing that, the first row of several cells."""
+    count = sum(not is_empty(cell) for cell in header)
+    known = known_count(header, columns)
+    return known, count > 1 or known > 0, -top, count
 
 
 def _json_text(path: Path) -> str:
@@ -146,7 +184,7 @@ def _rows(
     rows, line = [], first + 1
     try:
         for row in reader:
-            if any(map(str.strip, row)):
+            if any(map(str.strip, row)) or row == [""]:  # "" is how a lone empty cell is written.
                 rows.append((line, row))
                 check_count(len(rows), path)
             line = first + reader.line_num + 1
@@ -161,22 +199,30 @@ def _rows(
 
 
 def _under(
-    header: list[str], rows: list[tuple[int, list[str]]], columns: Columns, path: Path
+    header: list[str], rows: Iterable[tuple[str, list[Any]]], path: Path
 ) -> Iterator[Placed]:
-    names = [_plain(name) for name in header]
-    for name in (name for aliases in columns.values() for name in aliases):
-        if names.count(name) > 1:
-            raise QavizError(f"{path} has {names.count(name)} columns named {name!r}.")
-    width = max(index for index, name in enumerate(names, 1) if name)
-    for line, row in rows:
-        if len(row) < width or any(map(str.strip, row[len(names) :])):
+    width = max((index for index, name in enumerate(header, 1) if name.strip()), default=0)
+    names = distinct_names(header, path)
+    for place, row in rows:
+        if row == [""] and width > 1:
+            continue
+        if len(row) < width or not all(map(is_empty, row[len(names) :])):
             raise QavizError(
-                f"{path}: line {line} has {len(row)} cells, and the header has {width}. "
+                f"{path}: {place} has {len(row)} cells, and the header has {width}. "
                 "Check its separators and quotes."
             )
         if row != header:  # Files that were joined repeat it.
-            yield f"line {line}", dict(zip(names, row, strict=False))
+            yield place, dict(zip(names, row, strict=False))
 
 
-def _plain(name: str) -> str:
-    return "_".join(name.lower().replace("-", " ").split())
+def distinct_names(header: Sequence[str], label: object) -> list[str]:
+    """Blank and repeated names as pandas makes them, unless it matters which one is meant."""
+    seen: Counter[str] = Counter()
+    names = []
+    for place, cell in enumerate(header):
+        name = cell.strip() or f"Unnamed: {place}"
+        if seen[name] and kind_of(name):
+            raise QavizError(f"{label} has {header.count(cell)} columns named {name!r}.")
+        names.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return names

@@ -1,80 +1,94 @@
-"""Data files: SQuAD's nested JSON, flat records in any container, and MRQA."""
+"""Examples from a user's data, and SQuAD's nested JSON from examples."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
-from qaviz.data.examples import Example
-from qaviz.data.formats import containers
-from qaviz.data.formats.containers import Placed, cell_text, named_fields
-from qaviz.data.formats.golds import is_impossible, stated_answers
-from qaviz.data.formats.repairs import Repair, place_answer
-from qaviz.data.tokens import storable
+from qaviz.data.examples import NO_EXTRA, Example
+from qaviz.data.formats.cells import cell_text, is_empty
+from qaviz.data.formats.choosing import Chooser
+from qaviz.data.formats.columns import UNNAMED, Columns, folded, how_to_name, kind_of, of_kind
+from qaviz.data.formats.golds import Stated, is_impossible, stated_answers
+from qaviz.data.formats.layouts import NESTED
+from qaviz.data.formats.no_answer import appended_marker, counted, says_no_answer
+from qaviz.data.formats.repairs import Repair, place_answer, warn_of_repairs
+from qaviz.data.formats.tables import FORMAT, FORMAT_KEY, Source, Table, label_of, read_table
+from qaviz.data.tokens import is_unspaced, storable
 from qaviz.exceptions import QavizError
-from qaviz.files import check_format
 
-FORMAT_KEY, FORMAT = "qaviz_format", 1  # in our own copy of an imported data set
-COLUMNS = {
-    "id": ("id", "qid", "question_id", "uuid"),
-    "title": ("title",),
-    "context": ("context", "passage", "paragraph"),
-    "question": ("question",),
-    "answers": ("answers", "answers.text"),
-    "answer": ("answer", "answer_text", "gold", "gold_answer"),
-    "answer_start": ("answer_start", "answers.answer_start"),
-    "detected_answers": ("detected_answers",),
-    "is_impossible": ("is_impossible",),
-}
-TEXTS = ("context", "question")
-LABELS = ("answers", "answer", "detected_answers", "is_impossible")
+__all__ = ["FORMAT", "FORMAT_KEY", "read_examples", "read_with_repairs", "squad_document"]
+
+TEXTS = ("passage", "question")
 
 log = logging.getLogger(__name__)
 
 
-def read_examples(path: str | Path, *, need_answers: bool = False) -> list[Example]:
-    """Read a data file, and warn of its repairs."""
-    examples, repairs = read_with_repairs(Path(path))
-    unlabelled = next((example.id for example in examples if not example.labelled), None)
-    if need_answers and unlabelled is not None:
-        raise QavizError(f"{path}: question {unlabelled!r} has no 'answers'.")
-    for cause, count in Counter(repair.cause for repair in repairs).items():
-        first = next(repair.id for repair in repairs if repair.cause == cause)
-        log.warning("%s: %s (%d in all, the first in question %r).", path, cause, count, first)
-    if repairs:
-        log.warning("`qaviz check` lists every repair: %d in all.", len(repairs))
+@dataclass(slots=True)
+class _Question:
+    """An example before its answers are placed in its passage."""
+
+    id: str
+    title: str
+    passage: str
+    question: str
+    answers: list[Stated] | None
+    impossible: bool | None
+    extra: Mapping[str, Any]
+    rows: tuple[int, ...]
+
+
+def read_examples(
+    source: Source, *, need_answers: bool = False, columns: Columns = UNNAMED
+) -> list[Example]:
+    """Read a data file, a DataFrame, records or a datasets.Dataset, and warn of its repairs."""
+    examples, repairs = read_with_repairs(source, columns, need_answers=need_answers)
+    warn_of_repairs(repairs, label_of(source))
     return examples
 
 
-def read_with_repairs(path: Path) -> tuple[list[Example], list[Repair]]:
-    examples: dict[str, Example] = {}
+def read_with_repairs(
+    source: Source, columns: Columns = UNNAMED, *, need_answers: bool = False
+) -> tuple[list[Example], list[Repair]]:
+    table = read_table(source, columns)
+    label, chooser = table.label, Chooser(table, columns)
+    if not table.rows:
+        raise QavizError(f"{label} holds no questions.")
+    if table.is_bare:
+        raise QavizError(f"{label} is not a data file: it has no 'data' list, and no 'context'.")
+    roles, gold_advice = _roles(chooser), chooser.advice("gold")
     repairs: list[Repair] = []
-    passages: dict[str, str] = {}  # Flat files repeat a passage; one copy is kept.
-    for number, (place, fields) in enumerate(_records(path, repairs), 1):
-        containers.check_count(number, path)
-        try:
-            example = _example(fields, number, place, repairs)
-        except QavizError as error:
-            raise QavizError(f"{path}: {error}") from None
-        example = replace(example, passage=passages.setdefault(example.passage, example.passage))
-        if earlier := examples.get(example.id):
-            if not _is_same_question(earlier, example):
-                raise QavizError(
-                    f"{path} uses the id {example.id!r} for 2 questions; the second is {place}."
-                )
-            example = replace(earlier, answers=(*earlier.answers, *example.answers))
-            repairs.append(Repair(example.id, "question repeated", f"{place} joins its answers"))
-        examples[example.id] = example
-    if not examples:
-        raise QavizError(f"{path} holds no questions.")
-    return list(examples.values()), repairs
+    try:
+        questions = _joined(_questions(table, roles, repairs), repairs)
+    except QavizError as error:
+        raise QavizError(f"{label}: {error}") from None
+    del table, chooser  # A large file's records need not outlive this.
+    if not questions:
+        raise QavizError(f"{label} holds no questions.")
+    if not any(each.answers or each.impossible for each in questions):
+        _drop_labels(questions, label, "gold" in roles.values(), gold_advice, need_answers)
+    _read_markers(questions, label)
+    examples = [_example(each, repairs) for each in questions]
+    if need_answers and (unlabelled := [e.id for e in examples if not e.labelled]):
+        raise QavizError(f"{label}: question {unlabelled[0]!r} has no 'answers'.")
+    if count := sum(e.labelled and is_unspaced(e.passage) for e in examples):
+        log.warning(
+            "%s: questions on text without spaces between its words (%d) are scored by character, "
+            "as MLQA scores Chinese.",
+            *(label, count),
+        )
+    return examples, repairs
 
 
 def squad_document(examples: Sequence[Example]) -> dict[str, Any]:
     """SQuAD's nested JSON, which reads back as the same examples."""
+    written = {"id", "title", "context", "question", "answers", "isimpossible", "detectedanswers"}
+
+    def clashes(name: str, example: Example) -> bool:
+        would_be_gold = not example.labelled and kind_of(name) in ("gold", "answer", "text")
+        return would_be_gold or folded(name) in written or name in NESTED
 
     def record(example: Example) -> dict[str, Any]:
         answers = [
@@ -82,7 +96,8 @@ def squad_document(examples: Sequence[Example]) -> dict[str, Any]:
             for gold in example.answers
         ]
         labels = {"answers": answers, "is_impossible": not answers} if example.labelled else {}
-        return {"id": example.id, "question": example.question, **labels}
+        extra = {name: each for name, each in example.extra.items() if not clashes(name, example)}
+        return {"id": example.id, "question": example.question, **labels, **extra}
 
     paragraphs = groupby(examples, lambda example: (example.title, example.passage))
     return {
@@ -93,87 +108,146 @@ def squad_document(examples: Sequence[Example]) -> dict[str, Any]:
     }
 
 
-def _records(path: Path, repairs: list[Repair]) -> Iterator[Placed]:
-    """Each question's fields, with its passage and title among them."""
-    if containers.is_table(path):
-        yield from _table_records(path, repairs)
-        return
-    if containers.ending(path) == ".parquet":
-        records = containers.parquet_rows(path)
-    else:
-        records = _json_records(path)
-    for place, record in records:
-        yield from _flattened(record, {}, place, path)
+def _roles(chooser: Chooser) -> dict[str, str]:
+    """The role of each column that is read."""
+    chosen = {role: chooser.choose(role, required=True) for role in TEXTS}
+    chosen |= {role: chooser.choose(role) for role in ("id", "title", "gold", "is_impossible")}
+    gold = chosen["gold"]
+    if gold and not chooser.is_squad_gold(gold):
+        chooser.warn_of_rivals("gold", gold, "answer")
+    # Offsets belong to the column that they are named after.
+    owners = of_kind(chooser.table.names, "answer")
+    if gold and (not owners or owners[0] in chooser.spellings(gold) or "." in gold):
+        chosen["answer_start"] = chooser.choose("answer_start")
+    if not gold or kind_of(gold) == "answers":
+        chosen["detected_answers"] = chooser.choose("detected_answers")
+    return {each: role for role, name in chosen.items() if name for each in chooser.spellings(name)}
 
 
-def _table_records(path: Path, repairs: list[Repair]) -> Iterator[Placed]:
-    rows = containers.table_rows(path, COLUMNS, TEXTS)
-    records = [(place, named_fields(row, COLUMNS)) for place, row in rows]
-    # A column that nobody has filled in does not say that no question has an answer.
-    is_labelled = any(fields.get(name, "").strip() for _, fields in records for name in LABELS)
-    for place, fields in records:
-        empty = [name for name in TEXTS if not fields[name].strip()]
-        if len(empty) == 1:
-            raise QavizError(f"{path}: {place} has an empty {empty[0]}.")
-        if empty:
-            repairs.append(Repair(fields.get("id", ""), "row with no text", f"{place} is left out"))
-        else:
-            yield (
-                place,
-                {name: cell for name, cell in fields.items() if is_labelled or name not in LABELS},
-            )
-
-
-def _json_records(path: Path) -> Iterator[Placed]:
-    values = containers.json_values(path)
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
-    elif len(values) == 1 and isinstance(values[0], dict) and "data" in values[0]:
-        check_format({"format": values[0].get(FORMAT_KEY, FORMAT)}, FORMAT, path)
-        values = _list_in(values[0], "data", "the file", path)
-    elif len(values) == 1 and "context" not in named_fields(values[0], COLUMNS):
-        raise QavizError(f"{path} is not a data file: it has no 'data' list, and no 'context'.")
-    for number, value in enumerate(values, 1):
-        if not (isinstance(value, dict) and value.keys() == {"header"}):
-            yield f"record {number}", value
-
-
-def _flattened(record: Any, outer: dict[str, Any], place: str, path: Path) -> Iterator[Placed]:
-    fields = outer | named_fields(record, COLUMNS)
-    for nested, noun in (("paragraphs", "paragraph"), ("qas", "question")):
-        if isinstance(record, dict) and nested in record:
-            shared = {name: each for name, each in fields.items() if name in ("title", "context")}
-            for number, inner in enumerate(_list_in(record, nested, place, path), 1):
-                yield from _flattened(inner, shared, f"{place}, {noun} {number}", path)
-            return
-    yield place, fields
-
-
-def _list_in(record: dict[str, Any], name: str, place: str, path: Path) -> list[Any]:
-    if not isinstance(value := record[name], list):
-        raise QavizError(f"{path}: {place} has no '{name}' list.")
-    return value
-
-
-def _example(fields: dict[str, Any], number: int, place: str, repairs: list[Repair]) -> Example:
-    key = "" if fields.get("id") is None else cell_text(fields["id"], "id", place).strip()
-    if key:
-        place = f"question {key!r}"
-    else:
-        key = str(number)
-        repairs.append(Repair(key, "no id", f"{place} is named by its position"))
-    passage, question = (cell_text(fields.get(name), name, place) for name in TEXTS)
-    stated = stated_answers(fields, place)
-    if stated and is_impossible(fields):
-        repairs.append(
-            Repair(key, "answers despite is_impossible", "they count, as in SQuAD's scorer")
+def _questions(
+    table: Table, roles: dict[str, str], repairs: list[Repair]
+) -> Iterator[tuple[str, _Question, bool]]:
+    """Each row's place and question, and whether the row has room for only one gold answer."""
+    extras = {storable(name): table.values(name) for name in table.own_names if name not in roles}
+    passage_name, question_name = (
+        next(name for name in roles if roles[name] == role) for role in TEXTS
+    )
+    # In a column of lists, an unanswerable question has an empty one, and null is no label.
+    lists = [
+        name
+        for name in of_kind(roles, "answers")
+        if not any(isinstance(row[name], str) for row in table.sample(name, 1))
+    ]
+    passages: dict[str, str] = {}  # Flat files repeat a passage; one copy is kept.
+    number = 0
+    for index, (place, row) in enumerate(table.rows):
+        fields = {
+            role: row[name]
+            for name, role in roles.items()
+            if name in row and (row[name] is not None or name not in lists)
+        }
+        key = "" if is_empty(fields.get("id")) else cell_text(fields["id"], "id", place).strip()
+        if is_empty(fields.get("passage")) and is_empty(fields.get("question")):
+            if any(not is_empty(cell) for cell in row.values()):
+                repairs.append(Repair(key, "row with no text", f"{place} is left out"))
+            continue
+        for role, name in zip(TEXTS, (passage_name, question_name), strict=True):
+            if table.is_text and is_empty(fields.get(role)):
+                raise QavizError(f"{place} has an empty {name}.")
+        number += 1
+        named = f"question {key!r}" if key else place
+        passage = cell_text(fields.get("passage"), passage_name, named)
+        answers = stated_answers(fields, passage, named)
+        title = "" if is_empty(fields.get("title")) else storable(str(fields["title"])).strip()
+        question = _Question(
+            key,
+            title,
+            passages.setdefault(passage, passage),
+            cell_text(fields.get("question"), question_name, named),
+            answers,
+            is_impossible(fields),
+            {name: values[index] for name, values in extras.items()} if extras else NO_EXTRA,
+            () if key else (number,),
         )
+        yield place, question, not key and _is_one_answer(fields.get("gold"), answers)
+
+
+def _is_one_answer(cell: Any, answers: list[Stated] | None) -> bool:
+    if not answers or answers[1:] or isinstance(cell, list):
+        return False
+    return not isinstance(cell, dict | str) or cell == answers[0][0] or "[" not in str(cell)
+
+
+def _joined(rows: Iterator[tuple[str, _Question, bool]], repairs: list[Repair]) -> list[_Question]:
+    """A table may have a row for each gold answer. With no id, a question gets its position."""
+    questions: dict[str, _Question] = {}
+    by_text: dict[tuple[str, str], _Question] = {}
+    for place, row, is_one_answer in rows:
+        first = by_text.setdefault((row.passage, row.question), row) if is_one_answer else row
+        row.id = first.id or str(len(questions) + 1)
+        first = questions.setdefault(row.id, row)
+        if first is row:
+            continue
+        is_same = (first.passage, first.question) == (row.passage, row.question)
+        if not is_same or bool(first.answers) != bool(row.answers):
+            raise QavizError(
+                f"it uses the id {row.id!r} for 2 questions; the second is {place}. "
+                f"If another column has the ids, name it with {how_to_name('id')}."
+            )
+        first.answers = first.answers and first.answers + (row.answers or [])
+        first.rows += row.rows
+        repairs.append(Repair(row.id, "question repeated", f"{place} joins its answers"))
+    return list(questions.values())
+
+
+def _drop_labels(
+    questions: list[_Question], label: str, has_column: bool, advice: str, need_answers: bool
+) -> None:
+    """Answers that are all empty were withheld, or never filled in: they do not say "no answer"."""
+    if has_column:
+        advice = "If no question has an answer, mark each with 'is_impossible'."
+    cause = "every gold answer is empty" if has_column else "no column of gold answers was found"
+    message = f"{label}: {cause}, so its questions can be answered but not scored. {advice}"
+    if need_answers:
+        raise QavizError(message)
+    if has_column:
+        log.warning("%s", message)
+    for question in questions:
+        question.answers = None
+
+
+def _read_markers(questions: list[_Question], label: str) -> None:
+    """Take out what stands for no answer, from the gold answers and the ends of the passages."""
+    passages = dict.fromkeys(question.passage for question in questions)
+    marker = appended_marker(passages)
+    cut = {text: text.rstrip().removesuffix(marker).rstrip() for text in passages if marker}
+    found: Counter[str] = Counter()
+    for each in questions:
+        each.passage = cut.get(each.passage, each.passage)
+        phrases = [
+            text
+            for text, _ in each.answers or ()
+            if text.strip() == marker
+            or says_no_answer(text, each.passage, placeholders=bool(each.impossible))
+        ]
+        if phrases and each.answers:
+            spans = [answer for answer in each.answers if answer[0] not in phrases]
+            each.answers = spans if len(spans) > len(phrases) else []  # QuAC's rule
+            found.update(phrases[: not each.answers])
+    notes = [f"{marker!r} is cut from the end of every passage"] if marker else []
+    notes += [f"gold answers read as no answer: {counted(found)}"] if found else []
+    if notes:
+        log.warning("%s: %s.", label, "; ".join(notes))
+
+
+def _example(question: _Question, repairs: list[Repair]) -> Example:
+    key, passage, stated = question.id, question.passage, question.answers
+    if stated and question.impossible:
+        detail = "they count, as in SQuAD's scorer"
+        repairs.append(Repair(key, "answers despite is_impossible", detail))
+    elif stated == [] and question.impossible is False:
+        detail = "it is unanswerable, as in SQuAD's scorer"
+        repairs.append(Repair(key, "no answers, though is_impossible is false", detail))
     golds = [gold for each in stated or () for gold in place_answer(key, *each, passage, repairs)]
-    title = storable(str(fields.get("title") or "")).strip()
-    return Example(key, title, passage, question, tuple(golds), labelled=stated is not None)
-
-
-def _is_same_question(one: Example, other: Example) -> bool:
-    """As in a table with a row for each gold answer."""
-    same_text = (one.passage, one.question) == (other.passage, other.question)
-    return same_text and bool(one.answers) == bool(other.answers)
+    texts = question.title, passage, question.question
+    return Example(key, *texts, tuple(golds), stated is not None, question.extra, question.rows)

@@ -1,12 +1,17 @@
 """Putting a gold answer where its text is, when its offset says otherwise."""
 
+import logging
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from qaviz.data.examples import Gold, Span, occurrences
+from qaviz.data.tokens import UNSPACED_LETTER
 
-MAX_PLACES = 20
+RESPACED = "answer spaced differently"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,15 @@ class Repair:
     id: str
     cause: str
     detail: str
+
+
+def warn_of_repairs(repairs: Sequence[Repair], label: object) -> None:
+    """A line for each cause, about the data that `label` names."""
+    for cause, count in Counter(repair.cause for repair in repairs).items():
+        first = next(repair.id for repair in repairs if repair.cause == cause)
+        log.warning("%s: %s (%d in all, the first in question %r).", label, cause, count, first)
+    if repairs:
+        log.warning("`qaviz check` lists every repair: %d in all.", len(repairs))
 
 
 def place_answer(
@@ -34,7 +48,7 @@ def place_answer(
         return [Gold(text, None)]
     if stated is None:
         whole = [span for span in spans if _is_whole(span, passage)] or spans
-        return [Gold(span.of(passage), span) for span in whole[:MAX_PLACES]]
+        return [Gold(span.of(passage), span) for span in whole]
     starts = {span.start: span for span in spans}
     indent = len(text) - len(text.lstrip())
     explained = ((why, starts.get(at)) for why, at in _miscounts(stated + indent, passage))
@@ -42,13 +56,17 @@ def place_answer(
     if span is None:
         span = min(spans, key=lambda span: abs(span.start - stated))
         cause = "wrong offset, " + ("nearest of several places" if spans[1:] else "one place fits")
-    repairs.append(Repair(key, cause, f"{text!r} moved from {stated} to {span.start}"))
+    if span.start == stated:
+        cause, change = RESPACED, f"is respaced as its passage has it at {stated}"
+    else:
+        change = f"moved from {stated} to {span.start}"
+    repairs.append(Repair(key, cause, f"{text!r} {change}"))
     return [Gold(span.of(passage), span)]  # The scorer ignores the spacing and case that differ.
 
 
 def _miscounts(stated: int, passage: str) -> Iterator[tuple[str, int]]:
     """Where each usual way of miscounting would have meant."""
-    yield "answer spaced differently", stated
+    yield RESPACED, stated
     stated = min(max(stated, 0), 4 * len(passage))
     indent = len(passage) - len(passage.lstrip())
     yield "offset counted without the leading spaces", stated + indent
@@ -70,4 +88,4 @@ def _respaced(text: str, passage: str) -> list[Span]:
 
 def _is_whole(span: Span, passage: str) -> bool:
     around = passage[max(0, span.start - 1) : span.start] + passage[span.end : span.end + 1]
-    return not any(map(str.isalnum, around))
+    return not any(map(str.isalnum, UNSPACED_LETTER.sub("", around)))
