@@ -62,6 +62,29 @@ def test_sentences():
     ]
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The kettle leaks.|It rusted too!|I sent it back...|WOW what a week.",
+        "It cost $23.|So far (touch wood).|A fine lid.|2) The spout drips.",
+        "the kettle leaks. |it was made in 1998. |why? |nobody knows",
+        "the kettle leaks . |it rusted .",
+        "it leaks.|i sent it back",
+        "ask dr. roos or j. berg, e.g. about the 12 oz. cup, the 3 in. lid, etc. and so on",
+        "It holds 1.5 litres, or about .75 of a pot... and no more.",
+        "See kettles.com, kettle.it/shop or https://kettles.example/Lids.Html for a lid.",
+        "A Ph.D.Student in the U.S.Army wrote ASP.NET code with os.path in it.",
+        "E. coli and Ae. aegypti were found by Roos et al. in 2.3.1 of it.",
+        "“Why?” he asked of Yahoo! and of (n − 1)! too.[Note 2]",
+        "他说：“好。”|她走了。",
+        "चक्की पुरानी है। |वह बंद है।",
+    ],
+)
+def test_sentences_as_people_type_them(marked):
+    text = marked.replace("|", "")
+    assert [span.of(text) for span in sentence_spans(text)] == marked.split("|")
+
+
 @given(st.text("Aa. \n!”。", max_size=40))
 def test_sentences_cover_the_text(text):
     assert "".join(span.of(text) for span in sentence_spans(text)) == text
