@@ -5,7 +5,7 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
@@ -37,6 +37,11 @@ def scored_characters(text: str) -> list[str]:
     return UNSPACED_LETTER.sub(r" \g<0> ", "".join(kept)).split()
 
 
+def scored_units(passage: str) -> Callable[[str], list[str]]:
+    """How answers from this passage are cut up for scoring."""
+    return scored_characters if is_unspaced(passage) else scored_words
+
+
 def word_f1(predicted: Sequence[str], gold: Sequence[str]) -> float:
     if not predicted or not gold:
         return float(not predicted and not gold)
@@ -53,7 +58,7 @@ def score(prediction: str | None, golds: Sequence[str]) -> tuple[float, float]:
     if prediction is None:
         return 0.0, 0.0
     text = golds.passage if isinstance(golds, GoldTexts) else " ".join([prediction, *golds])
-    units = scored_characters if is_unspaced(text) else scored_words
+    units = scored_units(text)
     predicted = units(prediction)
     references = [words for words in map(units, golds) if words] or [[]]
     return float(predicted in references), max(word_f1(predicted, gold) for gold in references)

@@ -284,3 +284,48 @@ def test_a_question_that_another_sentence_repeats_is_not_reworded(prediction):
     passage = "Ana Berg was a painter. She moved to Oslo in 1891."
     asked = ask("Who moved to Oslo in 1891?", "Ana Berg", passage=passage)
     assert diagnose(asked, prediction).category == "other"
+
+
+def test_a_text_in_several_places_is_one_answer_and_not_in_doubt():
+    passage = "Roos sold pears. Roos dug the canal. The bell was cast for Roos by Marta."
+    places = tuple(Gold("Roos", span) for span in occurrences("Roos", passage))
+    found = diagnose(Example("id", "", passage, "Who dug the canal?", places), "")
+    assert (len(places), found.category, found.gold) == (3, "missed_answer", places[1])
+    apart = ask("Who dug the canal?", "Roos", "pears", "Marta", passage=passage)
+    assert "in doubt" in diagnose(apart, "").evidence
+
+
+def test_thousands_of_places_take_linear_time():
+    passage = "Roos dug. " * 20_000
+    places = tuple(Gold("Roos", span) for span in occurrences("Roos", passage))
+    started = time.process_time()
+    assert diagnose(Example("id", "", passage, "Who?", places), "dug").outcome == "wrong_span"
+    assert time.process_time() - started < 10
+
+
+@pytest.mark.parametrize(
+    ("prediction", "category", "evidence"),
+    [
+        ("pears and plums", "other", "holds every gold span, “pears” and “plums”. It is right if"),
+        ("increased the yield of pears and plums", "overlong_span", "“increased” and “yield”."),
+        ("yield of pears", "overlong_span", "holds the whole gold answer and adds “yield of”"),
+    ],
+)
+def test_gold_spans_that_together_are_the_answer(prediction, category, evidence):
+    found = diagnose(ask("Which fruit did well?", "pears", "plums"), prediction)
+    assert found.category == category
+    assert evidence in found.evidence
+
+
+@pytest.mark.parametrize(
+    ("prediction", "category", "words"),
+    [
+        ("铜钟", "incomplete_span", ["和铁锚"]),
+        ("铜 钟", "incomplete_span", ["和铁锚"]),
+        ("铸造铜钟和铁锚。", "overlong_span", ["铸造"]),
+    ],
+)
+def test_spans_in_a_script_without_spaces(prediction, category, words):
+    passage = "这家工厂于1884年开业，主要铸造铜钟和铁锚。"
+    found = diagnose(ask("工厂铸造什么？", "铜钟和铁锚", passage=passage), prediction)
+    assert (found.category, marked(found.passage_marks, passage)) == (category, words)

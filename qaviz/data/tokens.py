@@ -19,12 +19,12 @@ _PLAIN_WORD = re.compile(r"([A-Za-z]*[a-z])([,.?]?)")
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u00ad": None})
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han: the scripts that put no space between words.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
-UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
-_SPACED_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+")
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")
 _SPACY_LOCK = threading.Lock()
 
 

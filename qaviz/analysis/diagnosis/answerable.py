@@ -1,4 +1,4 @@
-"""Rules for a model that abstained or answered elsewhere, on a question with an answer."""
+"""Rules for a question with an answer: the model abstained, overlapped it or answered elsewhere."""
 
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
@@ -7,6 +7,7 @@ from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.rewording import Rewording
 from qaviz.analysis.diagnosis.words import Word, ordinary, stems
 from qaviz.data.examples import Span
+from qaviz.scoring import scored_units
 
 # The strength of rewording that makes it the cause. It takes more where a look-alike is a rival
 # explanation: the wrong span is short, and the passage repeats more of the question than its names.
@@ -15,6 +16,7 @@ REWORDED_DESPITE_LOOK_ALIKE = 0.65
 # In words.
 MAX_LOOK_ALIKE = 4
 NEAR = 12
+MAX_STRAY_WORDS = 3
 
 
 def explain_abstention(passage: Passage, question: Question, gold: Span) -> Finding:
@@ -65,7 +67,9 @@ def _plain_statement(question: Question, match: Match) -> Finding | None:
     if not match.shared:
         return None
     lead_in = ", including" if len(match.shared) > len(marks(match.shared)) else ":"
-    evidence = f"The gold answer's sentence has {match.tally}{lead_in} {listing(match.shared)}."
+    evidence = (
+        f"The gold answer's sentence has {match.shared_count}{lead_in} {listing(match.shared)}."
+    )
     echoes = question.echoes(match.sentence.words)
     return Finding("missed_answer", evidence, marks(echoes), marks(match.shared))
 
@@ -95,3 +99,41 @@ def _no_cause(passage: Passage, gold: Span) -> Finding:
 def _asked_marks(question: Question, echoes: list[Word]) -> list[Span]:
     asked = {word.stem: word for word in question.key_words}
     return marks([asked[word.stem] for word in echoes])
+
+
+def explain_overlap(passage: Passage, predicted: Span, gold: Span) -> Finding:
+    text = passage.text
+    left_out, added = _beyond(gold, predicted, text), _beyond(predicted, gold, text)
+    if passage.words_in(predicted) == passage.words_in(gold) or not (left_out or added):
+        return Finding(
+            "other",
+            f"{quote(predicted.of(text))} and the gold answer {quote(gold.of(text))} "
+            "differ only in form.",
+            [predicted, gold],
+        )
+    if not left_out:
+        evidence = f"The prediction holds the whole gold answer and adds {_quoted(added, text)}."
+        return Finding("overlong_span", evidence, added)
+    evidence = f"The prediction leaves out {_quoted(left_out, text)}"
+    evidence += f" and adds {_quoted(added, text)}." if added else "."
+    is_shifted = _length(added, text) > max(MAX_STRAY_WORDS, _length(left_out, text))
+    return Finding("other" if is_shifted else "incomplete_span", evidence, [*left_out, *added])
+
+
+def _beyond(span: Span, other: Span, text: str) -> list[Span]:
+    """The ends of `span` that stick out of `other` and that the scorer counts."""
+    ends = Span(span.start, other.start), Span(other.end, span.end)
+    return [_trimmed(end, text) for end in ends if scored_units(text)(end.of(text))]
+
+
+def _trimmed(span: Span, text: str) -> Span:
+    piece, padding = span.of(text), " \t\n,;:，、；："
+    return Span(span.end - len(piece.lstrip(padding)), span.start + len(piece.rstrip(padding)))
+
+
+def _length(spans: list[Span], text: str) -> int:
+    return sum(len(scored_units(text)(span.of(text))) for span in spans)
+
+
+def _quoted(spans: list[Span], text: str) -> str:
+    return " and ".join(quote(span.of(text)) for span in spans)

@@ -1,19 +1,25 @@
-"""The one word that sets a question apart from the sentence that it nearly copies."""
+"""The word or exchange that sets a question apart from the sentence that it nearly copies."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from qaviz.analysis.diagnosis.editing import affirm, exchange, negate, replace
 from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS, PRONOUNS
-from qaviz.analysis.diagnosis.meaning import RELATED, are_opposites, likeness
+from qaviz.analysis.diagnosis.meaning import (
+    MIN_SLOT_FIT,
+    RELATED,
+    SURE_SLOT_FIT,
+    are_opposites,
+    likeness,
+    slot_fit,
+)
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
-from qaviz.analysis.diagnosis.roles import swapped_phrases
-from qaviz.analysis.diagnosis.slots import MIN_SLOT_FIT, SURE_SLOT_FIT, slot_fit
 from qaviz.analysis.diagnosis.synonyms import are_synonyms
 from qaviz.analysis.diagnosis.words import Kind, Word, content, stems
-from qaviz.data.examples import Edit
+from qaviz.data.examples import Edit, Span
 
 NEGATION_REACH = 4
 # With more key words missing, the question is a rewrite and no one ordinary word stands out.
@@ -40,7 +46,7 @@ def unmentioned(match: Match) -> Finding:
     # A sentence that opens with a pronoun takes its subject's name from an earlier one.
     carries_a_name = stems(match.sentence.words[:1]) & PRONOUNS
     asked = (others or names) if carries_a_name else (names or others)
-    evidence = f"The answer's sentence has {match.tally}, but not {listing(asked, 'or')}."
+    evidence = f"The answer's sentence has {match.shared_count}, but not {listing(asked, 'or')}."
     is_one_kind = len({word.kind for word in asked}) == 1
     return _confusion(evidence, [], asked, _subtype(asked[0]) if is_one_kind else "")
 
@@ -185,3 +191,41 @@ def _confusion(
     return Finding(
         "attention_confusion", evidence, marks(stated), marks(asked), subtype, tuple(edits)
     )
+
+
+class Phrase(NamedTuple):
+    """Words that the question and the sentence both have in a row, and where each has them."""
+
+    asked: Span
+    stated: Span
+
+
+def swapped_phrases(
+    shared: Sequence[Word], sentence: Sequence[Word]
+) -> tuple[Phrase, Phrase] | None:
+    """The two phrases whose exchange puts the question in the sentence's order."""
+    phrases = _phrases(shared, sentence)
+    in_order = sorted(phrases, key=lambda phrase: phrase.stated.start)
+    moved = [index for index, phrase in enumerate(phrases) if phrase != in_order[index]]
+    # Asking a question often moves a phrase past its neighbour. An exchange needs a pivot.
+    if len(moved) == 2 and moved[1] - moved[0] > 1:
+        return phrases[moved[0]], phrases[moved[1]]
+    return None
+
+
+def _phrases(shared: Sequence[Word], sentence: Sequence[Word]) -> list[Phrase]:
+    first_use = {word.stem: word for word in reversed(content(sentence))}
+    phrases: list[Phrase] = []
+    for word in shared:
+        if (stated := first_use.pop(word.stem, None)) is None:
+            continue
+        phrase = Phrase(word.span, stated.span)
+        if phrases and all(map(_adjoins, phrases[-1], phrase)):
+            last = phrases.pop()
+            phrase = Phrase(Span(last.asked.start, word.end), Span(last.stated.start, stated.end))
+        phrases.append(phrase)
+    return phrases
+
+
+def _adjoins(left: Span, right: Span) -> bool:
+    return right.start == left.end + 1

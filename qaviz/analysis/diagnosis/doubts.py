@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations, starmap
+from itertools import pairwise, starmap
+from operator import attrgetter
 
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Question
-from qaviz.analysis.diagnosis.quoting import quote
+from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
 from qaviz.analysis.diagnosis.words import Word, content, stems
 from qaviz.data.examples import Gold, Span
@@ -22,7 +23,8 @@ def doubt_gold(
 ) -> Finding | None:
     text = quote(gold.of(passage.text))
     placed = [other.span for other in golds if other.span]
-    if len(placed) > 2 and not any(starmap(Span.overlaps, combinations(placed, 2))):
+    # One text in several places is one answer.
+    if len({span.of(passage.text).lower() for span in placed}) > 2 and _lie_apart(placed):
         evidence = f"No two of the gold answers overlap, so {text} is in doubt."
         return Finding("other", evidence, [gold])
     if _only_repeats(question, passage, gold):
@@ -51,6 +53,26 @@ def excuse_prediction(
         f"{quote(gold.of(passage.text))}, so it may be right too."
     )
     return Finding("other", evidence, [predicted, gold])
+
+
+def join_golds(passage: Passage, predicted: Span, golds: Sequence[Gold]) -> Finding | None:
+    """Data such as Quoref lists the parts of one answer, which the scorer takes as alternatives."""
+    held = {gold.text: gold.span for gold in golds if gold.span and predicted.holds(gold.span)}
+    parts = sorted(held.values(), key=attrgetter("start"))
+    if len(held) < 2 or any(gold.text not in held for gold in golds) or not _lie_apart(parts):
+        return None
+    named = " and ".join(quote(part.of(passage.text)) for part in parts)
+    evidence = f"The prediction holds every gold span, {named}"
+    words = content(passage.words_in(predicted))
+    added = [word for word in words if not any(map(word.span.overlaps, parts))]
+    if len(added) >= len(parts):  # One word may join each two, in any language.
+        return Finding("overlong_span", f"{evidence}, and adds {listing(added)}.", marks(added))
+    evidence += ". It is right if they are parts of one answer, but is scored against each alone."
+    return Finding("other", evidence, parts)
+
+
+def _lie_apart(spans: Sequence[Span]) -> bool:
+    return not any(starmap(Span.overlaps, pairwise(sorted(spans, key=attrgetter("start")))))
 
 
 def _only_repeats(question: Question, passage: Passage, span: Span) -> bool:

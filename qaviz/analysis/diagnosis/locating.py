@@ -1,12 +1,14 @@
 """Where a prediction stands, and which gold answer is closest to it."""
 
 import re
+from bisect import bisect_left
+from itertools import accumulate
 
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Question
-from qaviz.analysis.diagnosis.words import stems
+from qaviz.analysis.diagnosis.words import LETTER, stems
 from qaviz.data.examples import Gold, Span, occurrences
-from qaviz.scoring import scored_words, word_f1
+from qaviz.scoring import scored_units, word_f1
 
 NEIGHBOURS = 6
 # Without these caps, a long prediction in a repetitive passage takes quadratic time.
@@ -18,9 +20,12 @@ def locate(
     prediction: str, passage: Passage, question: Question, golds: tuple[Gold, ...]
 ) -> Span | None:
     """The occurrence at a gold answer, or else the one in the context most like the question."""
+    # A gold answer with no offset may have thousands of places.
+    places = sorted((gold.span.start, gold.span.end) for gold in golds if gold.span)
+    reach = [0, *accumulate((end for _, end in places), max)]
 
     def at_gold(span: Span) -> bool:
-        return any(overlaps(span, gold) for gold in golds)
+        return reach[bisect_left(places, (span.end,))] > span.start
 
     def preference(span: Span) -> tuple[bool, bool, int, int]:
         return (
@@ -44,10 +49,11 @@ def closest_gold(
     question: Question,
 ) -> Gold:
     """Closest by place, then by words, then by how well its sentence fits the question."""
-    predicted_words = scored_words(prediction)
+    units = scored_units(passage.text)
+    predicted_words = units(prediction)
 
     def closeness(gold: Gold) -> tuple[bool, bool, float, int]:
-        gold_words = scored_words(gold.text)
+        gold_words = units(gold.text)
         return (
             bool(gold_words),
             overlaps(predicted, gold),
@@ -69,8 +75,8 @@ def _is_whole(span: Span, passage: Passage) -> bool:
 
 def _loose_occurrences(prediction: str, text: str) -> list[Span]:
     # Some models lower-case their answers, or join their tokens with spaces.
-    pieces = re.findall(r"\w+", prediction)
+    pieces = re.findall(rf"{LETTER}+|\w", prediction)
     if not 0 < len(pieces) <= MAX_LOOSE_WORDS:
         return []
-    pattern = r"(?<!\w)" + r"\W*".join(pieces) + r"(?!\w)"
+    pattern = f"(?<!{LETTER})" + r"\W*".join(pieces) + f"(?!{LETTER})"
     return [Span(*match.span()) for match in re.finditer(pattern, text, re.IGNORECASE)]

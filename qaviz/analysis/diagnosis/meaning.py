@@ -1,14 +1,16 @@
-"""How two different words are related: by spelling, as opposites, or in the word vectors."""
+"""How two words are related: by spelling, as opposites, in the word vectors, or by their slot."""
 
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.analysis.diagnosis.synonyms import are_synonyms
-from qaviz.analysis.diagnosis.words import Kind, Word, stem
+from qaviz.analysis.diagnosis.words import Kind, Word, content, stem
 from qaviz.data.arrays import Array
 from qaviz.data.vectors import shipped_vectors
 
@@ -24,6 +26,9 @@ SYNONYMOUS = 0.7
 _OPPOSITE_STEMS = frozenset(
     (stem(one), stem(other)) for left, right in lexicon.OPPOSITES for one in left for other in right
 )
+# One adjacent content word in common, or two weaker neighbours.
+MIN_SLOT_FIT = 2
+SURE_SLOT_FIT = 3
 
 
 class Link(NamedTuple):
@@ -82,3 +87,19 @@ def _common_vector() -> Array:
     vectors = shipped_vectors()
     mean: Array = vectors.lookup(vectors.words[:COMMON_WORDS]).mean(axis=0)
     return mean
+
+
+def slot_fit(asked: Sequence[Word], stated: Sequence[Word]) -> Callable[[tuple[Word, Word]], int]:
+    """Scores a pair, one word from each side, by the neighbours that they have in common."""
+    asked_around, stated_around = _neighbours(asked), _neighbours(stated)
+    return lambda pair: len(asked_around[pair[0]] & stated_around[pair[1]])
+
+
+def _neighbours(words: Sequence[Word]) -> dict[Word, set[tuple[str, str]]]:
+    """The next word and the next content word on each side: an adjacent content word is both."""
+    around: dict[Word, set[tuple[str, str]]] = {word: set() for word in words}
+    for level, sequence in (("word", words), ("content", content(words))):
+        for left, right in pairwise(sequence):
+            around[left].add((f"{level} after", right.stem))
+            around[right].add((f"{level} before", left.stem))
+    return around

@@ -14,8 +14,8 @@ _START, _END = attrgetter("start"), attrgetter("end")
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
-    """Consecutive words of a passage, usually a sentence."""
+class Sentence:
+    """A sentence's words, and the set of their stems."""
 
     words: tuple[Word, ...]
     stems: frozenset[str]
@@ -26,7 +26,7 @@ class Passage:
         self.text = text
         self._sentence_spans = sentence_spans(text)
         sentences = [split_words(text, span) for span in self._sentence_spans]
-        self.sentences = [Stretch(words, stems(words)) for words in sentences]
+        self.sentences = [Sentence(words, stems(words)) for words in sentences]
         self.words = tuple(word for words in sentences for word in words)
         self.stems = stems(self.words)
 
@@ -40,7 +40,7 @@ class Passage:
         """Those of `words` that the passage has in no form."""
         return [word for word in words if word.stem not in self.stems]
 
-    def sentence_at(self, span: Span) -> Stretch:
+    def sentence_at(self, span: Span) -> Sentence:
         """The sentence in which `span` starts."""
         return self.sentences[bisect_right(self._sentence_spans, span.start, key=_START) - 1]
 

@@ -6,7 +6,7 @@ from itertools import dropwhile, takewhile
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.analysis.diagnosis.meaning import is_respelling
-from qaviz.analysis.diagnosis.passages import Stretch
+from qaviz.analysis.diagnosis.passages import Sentence
 from qaviz.analysis.diagnosis.words import Kind, Word, content, split_words, stem, stems
 from qaviz.data.examples import Span
 
@@ -21,7 +21,7 @@ _FRAMING_STEMS = frozenset(map(stem, lexicon.FRAMING_WORDS))
 class Match:
     """The question's key words that `sentence` has and lacks, and the sentence's other words."""
 
-    sentence: Stretch
+    sentence: Sentence
     shared: list[Word]
     missing: list[Word]
     spare: list[Word]
@@ -31,7 +31,7 @@ class Match:
         return len(self.shared) / max(1, len(self.shared) + len(self.missing))
 
     @property
-    def tally(self) -> str:
+    def shared_count(self) -> str:
         total = len(self.shared) + len(self.missing)
         return f"{len(self.shared)} of the question's {total} key word{'s' * (total != 1)}"
 
@@ -57,7 +57,7 @@ class Question:
         """Those of `words` that repeat a key word."""
         return [word for word in words if word.stem in self._key_stems]
 
-    def match(self, sentence: Stretch) -> Match:
+    def match(self, sentence: Sentence) -> Match:
         spare = [word for word in content(sentence.words) if word.stem not in self.stems]
         shared, missing = [], []
         for word in self.key_words:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 
 from qaviz.analysis.diagnosis.editing import replace
-from qaviz.analysis.diagnosis.meaning import CLOSE, Link, likeness
+from qaviz.analysis.diagnosis.meaning import CLOSE, Link, likeness, slot_fit
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
-from qaviz.analysis.diagnosis.slots import slot_fit
 from qaviz.analysis.diagnosis.synonyms import are_synonyms
 from qaviz.analysis.diagnosis.words import Word, ordinary, stems
 from qaviz.data.examples import Span

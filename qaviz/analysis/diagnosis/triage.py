@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
-from qaviz.analysis.diagnosis.answerable import explain_abstention, explain_wrong_span
-from qaviz.analysis.diagnosis.boundaries import explain_overlap
-from qaviz.analysis.diagnosis.doubts import doubt_gold, excuse_prediction
+from qaviz.analysis.diagnosis.answerable import (
+    explain_abstention,
+    explain_overlap,
+    explain_wrong_span,
+)
+from qaviz.analysis.diagnosis.doubts import doubt_gold, excuse_prediction, join_golds
 from qaviz.analysis.diagnosis.locating import closest_gold, locate, overlaps
 from qaviz.analysis.diagnosis.passages import Passage, read_passage
 from qaviz.analysis.diagnosis.questions import Question
@@ -62,7 +65,8 @@ def _explain(
     if gold.span is None:
         return Finding("other", f"The gold answer {quote(gold.text)} is not in the passage.")
     if predicted is not None and predicted.overlaps(gold.span):
-        return explain_overlap(passage, predicted, gold.span)
+        joined = join_golds(passage, predicted, golds)
+        return joined or explain_overlap(passage, predicted, gold.span)
     if doubt := doubt_gold(passage, question, gold.span, golds):
         return doubt
     if predicted is None:

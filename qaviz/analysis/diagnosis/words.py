@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.data.examples import Span
+from qaviz.data.tokens import UNSPACED
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]t\b)?")
+# Where a script puts no space between words, each character stands for one.
+LETTER = rf"[^\W{UNSPACED}]"
+_WORD = re.compile(rf"\d+(?:[.,]\d+)+|{LETTER}+(?:['’]t\b)?|\w")
 _ADVERB = re.compile(r".{5,}ly")
 _SUFFIX_RULES = [
     (re.compile(suffix), replacement)
