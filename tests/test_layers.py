@@ -159,7 +159,9 @@ def test_decoding_equals_a_search_of_every_span(tokens, seed):
     start, end = pointers = np.random.default_rng(seed).dirichlet(np.ones(tokens + 1) / 3, size=2)
     legal = [(i, j) for i in range(tokens) for j in range(i, min(tokens, i + MAX_ANSWER_TOKENS))]
     best = sorted(legal, key=lambda span: -start[span[0] + 1] * end[span[1] + 1])[:5]
-    decoded = decode(pointers, np.array([(3 * i, 3 * i + 2) for i in range(tokens)]), count=5)
+    decoded = decode(
+        pointers, np.array([(3 * i, 3 * i + 2) for i in range(tokens)]), MAX_ANSWER_TOKENS, 5
+    )
     assert [(s.start, s.end) for s in decoded.spans] == [(3 * i, 3 * j + 2) for i, j in best]
     slot, span = start[0] * end[0], start[best[0][0] + 1] * end[best[0][1] + 1]
     assert decoded.no_answer_probability == pytest.approx(slot / (slot + span))

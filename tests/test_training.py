@@ -27,7 +27,7 @@ from qaviz.training.recipe import Recipe, load_recipe, parse_settings
 from qaviz.training.schedule import crop, learning_rate, lessons
 from qaviz.training.sweep import plan_sweep, run_sweep
 from qaviz.training.team import Team
-from qaviz.training.validation import best_threshold
+from qaviz.training.thresholds import choose_threshold
 
 CPU = Team(torch.device("cpu"))
 TINY = Recipe("bidaf", hidden=8, epochs=3, crops=[12], batch_size=16, word_dropout=0.1)
@@ -116,9 +116,21 @@ def test_learning_rates():
     assert rates == pytest.approx([1e-3, 1e-3, 1e-4, 1e-5])
 
 
-def test_the_threshold_separates_gains_from_losses():
-    no_answer = np.array([0.05, 0.1, 0.195, 0.205, 0.9])
-    assert best_threshold(no_answer, np.array([1, -0.5, 1, -1, 0.5])) == 0.2
+def test_the_threshold_leaves_a_half_only_for_a_gain_beyond_noise():
+    no_answer, gains = np.tile([[0.05, 0.1, 0.195, 0.205, 0.9], [1, -0.5, 1, -1, 0.5]], 20)
+    assert choose_threshold(no_answer, gains, np.arange(100) // 5) == 0.2
+    assert choose_threshold(no_answer, gains, np.zeros(100)) == 0.5
+
+
+@pytest.mark.parametrize("losing", [26, 27, 28, 40])
+def test_noise_is_a_t_statistic_over_passages(losing):
+    from scipy.stats import ttest_1samp
+
+    gains = np.where(np.arange(40) < losing, -1.0, 1.0) + np.linspace(0, 0.01, 40)
+    expected = 0.29 if ttest_1samp(gains, 0).statistic < -1.96 else 0.5
+    assert (expected == 0.5) == (losing == 26)
+    # Asking each question nine times over adds no evidence.
+    assert choose_threshold([0.3] * 360, gains.repeat(9), np.arange(40).repeat(9)) == expected
 
 
 @pytest.mark.parametrize(

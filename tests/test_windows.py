@@ -34,7 +34,7 @@ def test_decoding_finds_what_trying_every_span_finds(count, seed):
         for b in range(a + 1, min(count, a + MAX_ANSWER_TOKENS) + 1)
     ]
     spans.sort(key=lambda span: -pointers[0, span.start + 1] * pointers[1, span.end])
-    assert decode(pointers, offsets, 3).spans == spans[:3]
+    assert decode(pointers, offsets, MAX_ANSWER_TOKENS, 3).spans == spans[:3]
 
 
 @pytest.mark.parametrize("before", [0, 24, 200])

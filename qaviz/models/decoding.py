@@ -1,6 +1,7 @@
 """From start and end probabilities to answer spans."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
 
-MAX_ANSWER_TOKENS = 30
+MAX_ANSWER_TOKENS = 30  # unless the data has longer answers
+LONGEST_CAP = 250  # what a window can still hold
+COVERED = 0.99
+# More of these than of words, and about as many as a checkpoint has subwords.
+_PIECE = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S")
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,19 @@ class Decoded:
 
     spans: list[Span]
     probabilities: list[float]
-    no_answer_probability: float  # of no answer, when the choice is that or the best span
+    slot_probability: float  # P(start) * P(end) of the no-answer slot
+
+    @property
+    def no_answer_probability(self) -> float:
+        """When the choice is that or the best span."""
+        return self.slot_probability / (self.slot_probability + self.probabilities[0])
+
+
+def cap_for(golds: Iterable[Sequence[str]]) -> int:
+    """The cap, in tens, under which nearly every question has one of its gold answers."""
+    lengths = [min(len(_PIECE.findall(text)) for text in texts) for texts in golds if texts]
+    needed = int(np.quantile(lengths or [0], COVERED, method="higher"))
+    return min(LONGEST_CAP, max(MAX_ANSWER_TOKENS, -(-needed // 10) * 10))
 
 
 def token_range(span: Span, offsets: Array) -> tuple[int, int]:
@@ -33,20 +50,20 @@ def pointed_at(spans: Sequence[Span], offsets: Array) -> Array:
     return np.array([(first + 1, last + 1) for first, last in ranges] or [(0, 0)])
 
 
-def decode(pointers: Array, offsets: Array, count: int = 1) -> Decoded:
+def decode(pointers: Array, offsets: Array, max_tokens: int, count: int = 1) -> Decoded:
     """Rank spans by P(start) * P(end), with start <= end and a cap on length.
 
     `pointers` is [2, 1 + tokens], the no-answer slot first; `offsets` is [tokens, 2].
     """
     # The floor keeps every legal span above the zeros that stand for ends past the passage.
     start, end = pointers.astype(np.float64).clip(min=1e-100)
-    ends = sliding_window_view(np.pad(end[1:], (0, MAX_ANSWER_TOKENS - 1)), MAX_ANSWER_TOKENS)
+    width = min(max_tokens, len(offsets))
+    ends = sliding_window_view(np.pad(end[1:], (0, width - 1)), width)
     joint = start[1:, None] * ends  # [first token, extra tokens]
     spans, probabilities = [], []
     for _ in range(min(count, int(np.count_nonzero(joint)))):
-        first, extra = divmod(int(joint.argmax()), MAX_ANSWER_TOKENS)
+        first, extra = divmod(int(joint.argmax()), width)
         spans.append(Span(int(offsets[first, 0]), int(offsets[first + extra, 1])))
         probabilities.append(float(joint[first, extra]))
         joint[first, extra] = 0
-    no_answer = float(start[0] * end[0])
-    return Decoded(spans, probabilities, no_answer / (no_answer + probabilities[0]))
+    return Decoded(spans, probabilities, float(start[0] * end[0]))

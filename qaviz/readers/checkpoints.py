@@ -17,6 +17,16 @@ def load_checkpoint(name: str, device: torch.device) -> TransformerReader:
     model, tokeniser = load_pretrained(name, "eager")  # Fused attention never forms its weights.
     reader = TransformerReader(model.to(device), tokeniser)
     passage, questions = NEAR_MISSES
-    if all(reader.answer(passage, question).span for question in questions):
+    abstentions = sum(not reader.answer(passage, question).span for question in questions)
+    trial = f"{len(questions)} trial questions that have no answer"
+    if abstentions:
+        reader.assumption = (
+            f"This checkpoint is assumed to have learned to abstain, because it did so on "
+            f"{abstentions} of {trial}."
+        )
+    else:
         reader.threshold = 1
+        reader.assumption = (
+            f"This checkpoint is assumed never to abstain, because it answered all {trial}."
+        )
     return reader

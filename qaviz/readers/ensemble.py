@@ -33,8 +33,7 @@ class Ensemble(Reader):
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         # Every member takes the pairs in the same order.
         for each in zip(*(member.point_each(pairs) for member in self.members), strict=True):
-            number, _, offsets = each[0]
-            yield number, _mix([pointers for _, pointers, _ in each], self.shares), offsets
+            yield Pointed(each[0][0], _mix([one[1] for one in each], self.shares), each[0][2])
 
     def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """Each map is mixed over the members that have it. Only the pointers decide the answer."""
@@ -55,7 +54,9 @@ class Ensemble(Reader):
         for group in groups_of(examples):
             members = [_Remembering(member) for member in self.members]
             mixes = (
-                Ensemble(members, [step, SHARE_STEPS - step], self.threshold).predict(group)
+                replace(self, members=members, shares=[step, SHARE_STEPS - step])
+                .configured(max_answer_tokens=self.max_answer_tokens)
+                .predict(group)
                 for step in range(SHARE_STEPS + 1)
             )
             for each in zip(*mixes, strict=True):

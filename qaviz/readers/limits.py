@@ -1,4 +1,4 @@
-"""What a reader refuses to read."""
+"""What a reader refuses to read, and how long its answers may be."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,9 +7,15 @@ from qaviz.data.examples import Example
 from qaviz.data.tokens import has_tokens, tokenise
 from qaviz.exceptions import QavizError
 from qaviz.files import open_text, reading
+from qaviz.models.decoding import cap_for
 
 MAX_CHARACTERS = {"passage": 1_500_000, "question": 100_000}
 MAX_QUESTION_TOKENS = 200
+
+
+def answer_cap(examples: Iterable[Example]) -> int:
+    """The `max_answer_tokens` that suits these gold answers: 30, unless they are longer."""
+    return cap_for(example.gold_texts for example in examples)
 
 
 def check_texts(passage: str, question: str) -> None:

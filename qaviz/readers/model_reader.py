@@ -32,7 +32,7 @@ class ModelReader(Reader):
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         corpus = _corpus(pairs)
         for number, pointers in pointers_for(self.model, self.batcher(corpus)):
-            yield number, pointers, corpus.passages.offsets_of(corpus.passage_of[number])
+            yield Pointed(number, pointers, corpus.passages.offsets_of(corpus.passage_of[number]))
 
     def batcher(self, corpus: Corpus) -> Batcher:
         return Batcher(corpus, self.vectors, next(self.model.parameters()).device)

@@ -2,7 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import replace
+from numbers import Integral
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -11,12 +15,13 @@ from qaviz.data.arrays import Array
 from qaviz.data.examples import Example, Span
 from qaviz.data.tokens import tokenise
 from qaviz.exceptions import QavizError
+from qaviz.models.decoding import MAX_ANSWER_TOKENS
 from qaviz.models.points import Axis, PointerPoint, Recorder, hooked
 from qaviz.readers.answer import Answer, Attention, Prediction, TokenAxis
 from qaviz.readers.blocking import Blocker
 from qaviz.readers.blocks import Block
+from qaviz.readers.choice import WindowChoice
 from qaviz.readers.limits import check_examples, check_texts
-from qaviz.readers.tally import Tally
 from qaviz.readers.windows import overlapping, window_at
 from qaviz.readers.words import Words, word_offsets
 
@@ -27,12 +32,38 @@ OVERLAP_TOKENS = 80
 GROUP_CHARACTERS = 1_000_000  # how much text is tokenised and batched at a time
 
 Pair = tuple[str, str]  # a window's text, and a question
-Pointed = tuple[int, Array, Array]  # a pair's number, [2, 1 + tokens], and the tokens' offsets
 Presence = tuple[Tensor, Tensor]  # [copies, 1 + passage tokens] and [copies, question tokens]
 
 
+class Pointed(NamedTuple):
+    number: int  # of the pair
+    pointers: Array  # [2, 1 + tokens]
+    offsets: Array  # [tokens, 2]
+    log_scale: float | None = None  # what the softmaxes took from the logits, if windows share it
+
+
 class Reader(ABC):
-    threshold = 0.5  # it abstains when the no-answer probability is above this
+    threshold = 0.5  # it abstains when the no-answer probability is above this; at 1, never
+    max_answer_tokens = MAX_ANSWER_TOKENS  # in the model's own tokens
+    answers_pasted_text = False  # if so, `answer` and `study` abstain only on labelled examples
+    assumption = ""  # what was assumed about abstaining, where the model does not say
+
+    def configured(
+        self, *, threshold: float | None = None, max_answer_tokens: int | None = None
+    ) -> Self:
+        """A copy with other settings, which shares the weights."""
+        reader = copy(self)
+        if threshold is not None:
+            if not 0 <= threshold <= 1:
+                raise QavizError(f"The threshold is {threshold}, and must be from 0 to 1.")
+            reader.threshold, reader.answers_pasted_text, reader.assumption = threshold, False, ""
+        if max_answer_tokens is not None:
+            if not isinstance(max_answer_tokens, Integral) or max_answer_tokens < 1:
+                raise QavizError(
+                    f"max_answer_tokens is {max_answer_tokens}, and must be a whole number from 1."
+                )
+            reader.max_answer_tokens = max_answer_tokens
+        return reader
 
     @abstractmethod
     def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
@@ -50,12 +81,16 @@ class Reader(ABC):
             return [Span(0, len(passage))]
         return overlapping(passage, tokenise(passage).offsets, WINDOW_TOKENS, OVERLAP_TOKENS)
 
+    def priors(self, passage: str, question: str, windows: Sequence[Span]) -> dict[Span, float]:
+        """The windows to read, each with what is added to the scores of its spans."""
+        return dict.fromkeys(windows, 0)
+
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         """In any order; a reader that can batch does so here."""
         for number, pair in enumerate(pairs):
             with torch.inference_mode():
                 pointers = self.forward(*pair)[0].float().cpu().numpy()
-            yield number, pointers, self.offsets(*pair)[0]
+            yield Pointed(number, pointers, self.offsets(*pair)[0])
 
     def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """One window's pointers over the model's tokens, and every map over words."""
@@ -85,7 +120,8 @@ class Reader(ABC):
 
     def answer(self, passage: str, question: str, *, always_answer: bool = False) -> Answer:
         """One answer, with its runners-up and attention."""
-        return self.study(Example("", "", passage, question), always_answer=always_answer)
+        pasted = Example("", "", passage, question, labelled=False)
+        return self.study(pasted, always_answer=always_answer)
 
     def study(
         self, example: Example, blocks: Sequence[Block] = (), *, always_answer: bool = False
@@ -94,27 +130,29 @@ class Reader(ABC):
         passage, question = example.passage, example.question
         check_texts(passage, question)
         windows = self.windows(passage, question)
-        tally = Tally(example, windows, CANDIDATES)
-        maps: dict[str, Attention] = {}
-        if len(windows) > 1 and not blocks:
-            for pointed in self.point_each([(window.of(passage), question) for window in windows]):
-                tally.add(*pointed)
-            _, maps = self._attend_in(example, tally.window, blocks)
+        priors = self.priors(passage, question, windows)
+        choice = WindowChoice(example, priors, self.max_answer_tokens, CANDIDATES)
+        if len(windows) == 1:
+            pointers, maps = self._attend_in(example, windows[0], blocks)
+            choice.add(windows[0], pointers, self.offsets(windows[0].of(passage), question)[0])
         else:
-            for number, window in enumerate(windows):
-                pointers, seen = self._attend_in(example, window, blocks)
-                tally.add(number, pointers, self.offsets(window.of(passage), question)[0])
-                maps = seen if tally.window == window else maps
+            # A block is laid out for one window, so those cannot share a batch.
+            for some in [[window] for window in priors] if blocks else [list(priors)]:
+                with self._blocking(example, some[0], blocks):
+                    for pointed in self.point_each([_pair(example, window) for window in some]):
+                        choice.add(some[pointed[0]], *pointed[1:])
+            _, maps = self._attend_in(example, choice.window, blocks)
         if unknown := {block.name for block in blocks} - maps.keys():
             raise QavizError(f"No map {min(unknown)!r}. This model has: {', '.join(maps)}.")
+        always_answer |= self.answers_pasted_text and not example.labelled
         threshold = 1 if always_answer else self.threshold
         return Answer(
-            **vars(tally.prediction(threshold)),
+            **vars(choice.prediction(threshold)),
             passage=passage,
             question=question,
             threshold=threshold,
             windows=windows,
-            window=tally.window,
+            window=choice.window,
             attention=maps,
         )
 
@@ -132,14 +170,17 @@ class Reader(ABC):
         """Every example with its prediction, in the order that is quickest."""
         check_examples(examples)
         for group in groups_of(examples):
-            tallies = [Tally(e, self.windows(e.passage, e.question), 1) for e in group]
-            parts = [(tally, number) for tally in tallies for number in range(len(tally.windows))]
-            pairs = [(t.windows[n].of(t.example.passage), t.example.question) for t, n in parts]
-            for index, pointers, offsets in self.point_each(pairs):
-                tally, number = parts[index]
-                tally.add(number, pointers, offsets)
-                if not tally.unread:
-                    yield tally.example, tally.prediction(1 if always_answer else self.threshold)
+            parts: list[tuple[WindowChoice, Span]] = []
+            for example in group:
+                texts = example.passage, example.question
+                priors = self.priors(*texts, self.windows(*texts))
+                choice = WindowChoice(example, priors, self.max_answer_tokens)
+                parts += [(choice, window) for window in priors]
+            for pointed in self.point_each([_pair(each.example, window) for each, window in parts]):
+                choice, window = parts[pointed[0]]
+                choice.add(window, *pointed[1:])
+                if not choice.unread:
+                    yield choice.example, choice.prediction(1 if always_answer else self.threshold)
 
     def predict_in_order(
         self, examples: Sequence[Example], *, always_answer: bool = False
@@ -152,14 +193,17 @@ class Reader(ABC):
     def _attend_in(
         self, example: Example, window: Span, blocks: Sequence[Block]
     ) -> tuple[Array, dict[str, Attention]]:
-        pair = window.of(example.passage), example.question
-        if blocks:
-            passage, question = self.offsets(*pair)
-            with hooked(Blocker(blocks, {"passage": passage + window.start, "question": question})):
-                pointers, maps = self.attend(*pair)
-        else:
-            pointers, maps = self.attend(*pair)
+        with self._blocking(example, window, blocks):
+            pointers, maps = self.attend(*_pair(example, window))
         return pointers, {name: heat.shifted(window.start) for name, heat in maps.items()}
+
+    def _blocking(
+        self, example: Example, window: Span, blocks: Sequence[Block]
+    ) -> AbstractContextManager[None]:
+        if not blocks:
+            return nullcontext()
+        passage, question = self.offsets(*_pair(example, window))
+        return hooked(Blocker(blocks, {"passage": passage + window.start, "question": question}))
 
 
 def groups_of(examples: Sequence[Example]) -> Iterator[list[Example]]:
@@ -173,6 +217,10 @@ def groups_of(examples: Sequence[Example]) -> Iterator[list[Example]]:
             group, size = [], 0
     if group:
         yield group
+
+
+def _pair(example: Example, window: Span) -> Pair:
+    return window.of(example.passage), example.question
 
 
 def _labelled(labels: Axis) -> TokenAxis:

@@ -25,7 +25,7 @@ from qaviz.readers.windows import overlapping
 # The usual settings for fine-tuning on SQuAD.
 INPUT_TOKENS = 384
 OVERLAP_TOKENS = 128
-SPARE_TOKENS = 8  # the special ones, and those that a window gains by being tokenised alone
+SPARE_TOKENS = 4  # a window may gain some by being tokenised alone
 MIN_WINDOW_TOKENS = 16
 BATCH_TOKENS = 2048
 
@@ -42,17 +42,23 @@ class TransformerReader(Reader):
     def __init__(self, model: Any, tokeniser: Any) -> None:
         self.model, self._tokeniser = model, tokeniser
         self._lock = threading.Lock()  # Each call sets the shared tokeniser's options.
-        self._size = input_limit(model, INPUT_TOKENS)
+        self._size = input_limit(model, INPUT_TOKENS + SPARE_TOKENS) - SPARE_TOKENS
+        self._size -= tokeniser.num_special_tokens_to_add(pair=True)
         self._token_offsets = lru_cache(maxsize=2)(self._find_offsets)
 
     def windows(self, passage: str, question: str) -> list[Span]:
         asked = len(self._token_offsets(question))
-        if (room := self._size - asked - SPARE_TOKENS) < MIN_WINDOW_TOKENS:
+        if (room := self._size - asked) < MIN_WINDOW_TOKENS:
             raise QavizError(f"The question has {asked} subwords, too many for this model.")
         offsets = self._token_offsets(passage)
-        windows = overlapping(passage, offsets, room, min(OVERLAP_TOKENS, room // 2))
+        overlap = max(min(OVERLAP_TOKENS, room // 2), min(self.max_answer_tokens, room * 3 // 4))
+        windows = overlapping(passage, offsets, room, overlap)
         # To some tokenisers every space is a token, and enough of them fill a window.
         return [window for window in windows if has_tokens(window.of(passage))]
+
+    def priors(self, passage: str, question: str, windows: Sequence[Span]) -> dict[Span, float]:
+        """Its logits alone choose among windows, so that its scores are those published."""
+        return dict.fromkeys(windows, 0)
 
     def offsets(self, passage: str, question: str) -> tuple[Array, Array]:
         return self._encode(passage, question).offsets
@@ -60,31 +66,34 @@ class TransformerReader(Reader):
     def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
         encoded, copies = self._encode(passage, question), len(presence[0]) if presence else 1
         inputs = self._padded([encoded] * copies)
-        length = inputs["input_ids"].shape[1]
         if presence:
-            scales = torch.ones(copies, length)
+            scales = torch.ones(inputs["input_ids"].shape)
             scales[:, encoded.passage], scales[:, encoded.question] = presence
             vectors = self.model.get_input_embeddings()(inputs.pop("input_ids"))
             inputs["inputs_embeds"] = vectors * scales[..., None].to(vectors)
-        points = LayerPoints({"passage": encoded.passage, "question": encoded.question}, length)
-        with points if is_hooked() else nullcontext():
-            return self._logits(inputs)[..., encoded.passage].softmax(dim=-1)
+        return self._logits(inputs, encoded)[..., encoded.passage].softmax(dim=-1)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         encoded = [self._encode(*pair) for pair in pairs]
         lengths = np.array([len(each.inputs["input_ids"]) for each in encoded])
         waiting = np.argsort(-lengths, kind="stable").tolist()
         while waiting:
-            size = max(1, BATCH_TOKENS // lengths[waiting[0]])
+            size = 1 if is_hooked() else max(1, BATCH_TOKENS // lengths[waiting[0]])
             numbers, waiting = waiting[:size], waiting[size:]
+            batch = [encoded[number] for number in numbers]
             with torch.inference_mode():
-                logits = self._logits(self._padded([encoded[number] for number in numbers])).cpu()
-            for number, row in zip(numbers, logits, strict=True):
-                each = encoded[number]
-                yield number, row[:, each.passage].softmax(dim=-1).numpy(), each.offsets[0]
+                logits = self._logits(self._padded(batch), batch[0]).cpu()
+            for number, each, row in zip(numbers, batch, logits, strict=True):
+                scores = row[:, each.passage]
+                log_scale = float(scores.logsumexp(dim=-1).sum())
+                yield Pointed(number, scores.softmax(dim=-1).numpy(), each.offsets[0], log_scale)
 
-    def _logits(self, inputs: dict[str, Tensor]) -> Tensor:
-        output = self.model(**inputs)
+    def _logits(self, inputs: dict[str, Tensor], layout: _Encoded) -> Tensor:
+        """Hooks take every row of the batch to be laid out as `layout` is."""
+        length = len(layout.inputs["input_ids"])
+        points = LayerPoints({"passage": layout.passage, "question": layout.question}, length)
+        with points if is_hooked() else nullcontext():
+            output = self.model(**inputs)
         return torch.stack([output.start_logits, output.end_logits], dim=1)
 
     def _padded(self, encoded: Sequence[_Encoded]) -> dict[str, Tensor]:

@@ -94,7 +94,8 @@ def importance(reader: Reader, example: Example) -> Importance:
         occluded = [read(part) for part in (1 - torch.eye(size) * is_word).split(copies)]
         blank = float(read(1.0 * ~is_word[None])[1])
     occlusion = answer.gold_probability - torch.cat([each for _, each in occluded]).numpy()
-    decoded = [decode(row.numpy(), offsets[0]) for pointers, _ in occluded for row in pointers]
+    rows = (row.numpy() for pointers, _ in occluded for row in pointers)
+    decoded = [decode(row, offsets[0], reader.max_answer_tokens) for row in rows]
     without = [
         each.spans[0].of(texts[0]) if each.no_answer_probability <= answer.threshold else ""
         for each in decoded
