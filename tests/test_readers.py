@@ -1,18 +1,20 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ANSWER, PASSAGE, QUESTION, SHIPPED, example, load
+from support import ANSWER, EXAMPLES, PASSAGE, QUESTION, SHIPPED, example, load
 
 import qaviz
 from qaviz import QavizError
 from qaviz.data.model_folder import load_config
 from qaviz.locations import TRAINED
+from qaviz.readers.limits import answer_cap
 
 
 @pytest.mark.parametrize("model", SHIPPED)
@@ -50,6 +52,43 @@ def test_abstaining(model):
     assert answer.no_answer_probability > answer.threshold
     forced = load(model).answer(PASSAGE, question, always_answer=True)
     assert forced.text == answer.runners_up[0].text != ""
+
+
+@pytest.mark.parametrize("model", ["hybrid", "ensemble"])
+def test_a_configured_reader_leaves_the_original_alone(model):
+    reader, (answerable, unanswerable, _) = load(model), EXAMPLES
+    short = reader.configured(threshold=1, max_answer_tokens=1)
+    for each in (short.study(answerable), *short.predict_in_order(EXAMPLES)):
+        assert len(each.text_in(PASSAGE).split()) == 1
+    assert [reader.study(each).text for each in (answerable, unanswerable)] == [ANSWER, ""]
+    if model == "ensemble":
+        for _, predictions in short.predict_at_every_share(EXAMPLES):
+            assert {len(each.text_in(PASSAGE).split()) for each in predictions} == {1}
+
+
+@pytest.mark.parametrize(
+    "setting", [{"threshold": 1.5}, {"threshold": float("nan")}, {"max_answer_tokens": 0}]
+)
+def test_impossible_settings_are_refused(setting):
+    with pytest.raises(QavizError, match="must be"):
+        load("bidaf").configured(**setting)
+
+
+def test_a_reader_may_answer_pasted_text_and_still_abstain_on_data():
+    reader, asked = load("bidaf").configured(), EXAMPLES[1]
+    reader.answers_pasted_text = True
+    assert reader.answer(PASSAGE, asked.question).span
+    assert not reader.study(asked).span
+    assert not reader.predict_in_order([replace(asked, labelled=False)])[0].span
+    assert not reader.configured(threshold=0.5).answer(PASSAGE, asked.question).span
+
+
+def test_the_cap_follows_the_gold_answers(sample):
+    def cap(*lengths):
+        return answer_cap(example("", "word " * n, "Who?", "word " * n) for n in lengths)
+
+    assert answer_cap(sample) == cap() == cap(0, 3) == cap(*[2] * 200, 90) == 30
+    assert (cap(2, 2, 61), cap(5000)) == (70, 250)
 
 
 @pytest.mark.parametrize("model", SHIPPED)

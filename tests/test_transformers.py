@@ -11,8 +11,10 @@ import transformers
 from support import PASSAGE, QUESTION, example, load, python
 
 import qaviz
+from benchmarks.reference_answers import reference_answer
 from qaviz import QavizError
 from qaviz.analysis.probes.importance import importance
+from qaviz.data.examples import Span
 from qaviz.locations import ROOT
 from qaviz.readers.blocks import flatten
 
@@ -63,6 +65,26 @@ def test_a_checkpoint_reads_any_text_alone_as_in_a_batch(checkpoint, passage):
         load(checkpoint).predict([asked, example("b", "Gulls.", "Who?")], always_answer=True)
     )
     assert batched[asked].span == answer.span
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_windows_compete_as_in_transformers_own_scripts(checkpoint, seed):
+    passage = " ".join(np.random.default_rng(seed).choice(list("abcdefghij"), 1000))
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(checkpoint)
+    tokeniser = transformers.AutoTokenizer.from_pretrained(checkpoint)
+    start, end, margin = reference_answer(model, tokeniser, passage, "a b?", tried=384)
+    no_answer, asked = 1 / (1 + np.exp(-margin)), example("a", passage, "a b?")
+    span = Span(start, end)
+    for threshold, expected in ((1, span), (no_answer * 1.01, span), (no_answer * 0.99, None)):
+        reader = load(checkpoint).configured(threshold=threshold)
+        assert reader.study(asked).span == reader.predict_in_order([asked])[0].span == expected
+
+
+def test_what_was_assumed_about_abstaining_is_said_until_it_is_overruled(checkpoint):
+    assert "never to abstain" in load(checkpoint).assumption
+    assert load(checkpoint).threshold == 1
+    assert load(checkpoint).configured(max_answer_tokens=9).assumption
+    assert load(checkpoint).configured(threshold=0.5).assumption == load("bidaf").assumption == ""
 
 
 def test_probes_reach_one_layer_of_a_checkpoint(checkpoint):

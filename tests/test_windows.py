@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,9 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ANSWER, PASSAGE, QUESTION, example, load
 
+from benchmarks.long_passages import among_others, scores_at
 from qaviz.data.examples import Span
+from qaviz.data.sentences import sentence_spans
+from qaviz.data.tokens import tokenise
 from qaviz.models.decoding import MAX_ANSWER_TOKENS, decode
-from qaviz.readers.windows import overlapping
+from qaviz.readers.blocks import Block, flatten
+from qaviz.readers.windows import lexical_priors, overlapping, sentence_windows
 
 FILLER = "Gulls nest on the old pier, and the tide turns twice a day. "
 
@@ -60,6 +65,44 @@ def test_attention_moves_through_a_long_passage():
     assert [span.of(passage) for span in axis.spans[1:]] == axis.labels[1:]
 
 
-def test_a_passage_of_2000_tokens_is_one_window():
-    answer = load("bidaf").answer("word " * 2000, "Who?")
-    assert len(answer.attention["context_to_question"].rows) == 2001
+def test_a_passage_of_600_tokens_is_one_window():
+    answer = load("bidaf").answer("word " * 600, "Who?")
+    assert len(answer.attention["context_to_question"].rows) == 601
+
+
+@given(st.lists(st.integers(1, 200), min_size=1, max_size=30), st.sampled_from([1, 30, 130]))
+def test_sentence_windows_hold_every_answer_whole(lengths, cap):
+    text = "Word " * 601 + ". ".join("Word " * length for length in lengths)
+    windows, offsets = sentence_windows(text, cap), tokenise(text).offsets
+    assert (windows[0].start, windows[-1].end) == (0, len(text))
+    assert max(len(window.of(text).split()) for window in windows) <= max(150, cap + 120)
+    for (start, _), (_, end) in zip(offsets, offsets[cap - 1 :], strict=False):
+        assert any(window.holds(Span(start, end)) for window in windows)
+
+
+@pytest.mark.parametrize("question", ["Who?", "?", "Quelle heure?"])
+def test_with_no_word_in_common_every_sentence_is_read(question):
+    text = FILLER * 200
+    read = lexical_priors(text, question, sentence_windows(text, 30))
+    assert set(read.values()) == {0}
+    assert all(any(window.holds(each) for window in read) for each in sentence_spans(text))
+
+
+def test_other_paragraphs_cost_little(sample):
+    alone = [replace(each, title="") for each in sample[::4]]
+    longer = among_others(alone, alone, 9)
+    before, after = (scores_at(0.5, list(load("hybrid").predict(each))) for each in (alone, longer))
+    assert after["HasAns_f1"] > before["HasAns_f1"] - 4
+    assert after["NoAns_f1"] > before["NoAns_f1"] - 10
+
+
+def test_a_block_that_blocks_nothing_keeps_a_long_passages_answer(checkpoint):
+    asked = example("q", FILLER * 50 + PASSAGE, QUESTION, ANSWER)
+    for reader in (load("hybrid"), load(checkpoint)):
+        plain, same, flat = (
+            reader.study(asked, blocks)
+            for blocks in ([], [Block("self_matching", columns=[])], [flatten("self_matching")])
+        )
+        assert (same.span, same.window) == (plain.span, plain.window)
+        assert same.no_answer_probability == pytest.approx(plain.no_answer_probability, rel=1e-3)
+        assert flat.no_answer_probability != pytest.approx(plain.no_answer_probability, rel=1e-3)

@@ -13,7 +13,6 @@ from torch import Tensor
 
 from qaviz.data.arrays import Array
 from qaviz.data.examples import Example, Span
-from qaviz.data.tokens import tokenise
 from qaviz.exceptions import QavizError
 from qaviz.models.decoding import MAX_ANSWER_TOKENS
 from qaviz.models.points import Axis, PointerPoint, Recorder, hooked
@@ -22,13 +21,10 @@ from qaviz.readers.blocking import Blocker
 from qaviz.readers.blocks import Block
 from qaviz.readers.choice import WindowChoice
 from qaviz.readers.limits import check_examples, check_texts
-from qaviz.readers.windows import overlapping, window_at
+from qaviz.readers.windows import lexical_priors, sentence_windows, window_at
 from qaviz.readers.words import Words, word_offsets
 
 CANDIDATES = 5
-WHOLE_TOKENS = 2000  # a passage up to this long is one window
-WINDOW_TOKENS = 400
-OVERLAP_TOKENS = 80
 GROUP_CHARACTERS = 1_000_000  # how much text is tokenised and batched at a time
 
 Pair = tuple[str, str]  # a window's text, and a question
@@ -77,13 +73,12 @@ class Reader(ABC):
         return word_offsets(passage), word_offsets(question)
 
     def windows(self, passage: str, question: str) -> list[Span]:
-        if len(passage) <= WHOLE_TOKENS or len(tokenise(passage).words) <= WHOLE_TOKENS:
-            return [Span(0, len(passage))]
-        return overlapping(passage, tokenise(passage).offsets, WINDOW_TOKENS, OVERLAP_TOKENS)
+        """The overlapping parts that cover a passage; a short one is a single part."""
+        return sentence_windows(passage, self.max_answer_tokens)
 
     def priors(self, passage: str, question: str, windows: Sequence[Span]) -> dict[Span, float]:
         """The windows to read, each with what is added to the scores of its spans."""
-        return dict.fromkeys(windows, 0)
+        return lexical_priors(passage, question, windows)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         """In any order; a reader that can batch does so here."""
