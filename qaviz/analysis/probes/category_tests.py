@@ -1,24 +1,21 @@
-"""Testing an error's category: remove its supposed cause, and compare with a control edit."""
+"""One error's experiment as a table: as asked, with the cause removed, and with a control."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from qaviz.analysis.diagnosis import diagnose
-from qaviz.analysis.probes.category_edits import plan_test
+from qaviz.analysis.diagnosis.quoting import quote
+from qaviz.analysis.experiments import Experiment, is_right
+from qaviz.analysis.experiments.records import Change, Search
+from qaviz.analysis.experiments.search import run_searches
+from qaviz.data.edits import apply
 from qaviz.data.examples import Example
 from qaviz.readers.answer import Prediction
-from qaviz.scoring import is_near_enough, score
 
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 CONFIRMED, NOT_CONFIRMED, NOT_TESTABLE = "confirmed", "not confirmed", "not testable"
-MIN_GAIN = 0.1  # in the gold answer's probability
-IGNORED_SHARE = 0.5  # of the control's effect
 
 
 @dataclass(frozen=True)
@@ -33,12 +30,15 @@ class Trial:
 
     @property
     def is_right(self) -> bool:
-        return is_near_enough(self.text, self.example.gold_texts)
+        return is_right(self.text, self.example.gold_texts)
 
 
 @dataclass(frozen=True)
 class CategoryTest:
-    """`trials` are as asked, without the cause, and the control; only the first if not testable."""
+    """`trials` are as asked, the change and one control, as far as the search got.
+
+    The control is the one that stopped the change from showing a cause, or else the first.
+    """
 
     verdict: str
     reason: str
@@ -49,54 +49,22 @@ def run_category_tests(
     reader: "Reader", answered: Sequence[tuple[Example, Prediction]]
 ) -> dict[str, CategoryTest]:
     """By id, for those that are wrong."""
-    asked = [Trial("As asked", *each) for each in answered]
-    wrong = [t for t in asked if t.example.labelled and not score(t.text, t.example.gold_texts)[0]]
-    plans = [plan_test(t.example, diagnose(t.example, t.text, t.prediction.span)) for t in wrong]
-    predictions = iter(reader.predict_in_order([edited for plan in plans for _, edited in plan]))
-    return {
-        trial.example.id: _judge([trial, *(Trial(*step, next(predictions)) for step in plan)])
-        for trial, plan in zip(wrong, plans, strict=True)
-    }
+    asked = {example.id: Trial("As asked", example, found) for example, found in answered}
+    return {key: _test(asked[key], each) for key, each in run_searches(reader, answered).items()}
 
 
-def confirmed_shares(errors: pd.DataFrame) -> dict[str, tuple[int, int]]:
-    """For each category: how many were confirmed, of how many tested. Corrected errors are left
-    out, because their verdict is on the category that the rules gave."""
-    unchanged = errors["category"] == errors.get("rule_category", errors["category"])
-    tested = errors[errors["verdict"].isin([CONFIRMED, NOT_CONFIRMED]) & unchanged]
-    return {
-        str(category): (int((verdicts == CONFIRMED).sum()), len(verdicts))
-        for category, verdicts in tested.groupby("category")["verdict"]
-    }
+def _test(asked: Trial, search: Search) -> CategoryTest:
+    trials = [asked] + [
+        Trial(_described(each.change, asked.example), each.example, each.prediction)
+        for each in search.readings
+    ]
+    if isinstance(search.conclusion, Experiment):
+        return CategoryTest(CONFIRMED, search.conclusion.evidence, trials)
+    verdict = NOT_CONFIRMED if search.readings else NOT_TESTABLE
+    return CategoryTest(verdict, search.conclusion.reason, trials)
 
 
-def _judge(trials: list[Trial]) -> CategoryTest:
-    if len(trials) == 1:
-        return CategoryTest(NOT_TESTABLE, "No edit is known that would remove this cause.", trials)
-    is_confirmed, reason = (_helped if trials[0].example.answers else _was_ignored)(*trials)
-    return CategoryTest(CONFIRMED if is_confirmed else NOT_CONFIRMED, reason, trials)
-
-
-def _helped(before: Trial, after: Trial, control: Trial) -> tuple[bool, str]:
-    if control.is_right and not before.is_right:
-        return False, "The control edit puts the model right, so this cause is not singled out."
-    if after.is_right and not before.is_right:
-        return True, "Without the cause the model is right, and after the control edit it is not."
-    rival = max(before.prediction.gold_probability, control.prediction.gold_probability)
-    if after.prediction.gold_probability >= rival + MIN_GAIN:
-        return True, "Without the cause the gold answer is clearly likelier than after the control."
-    return False, "Removing the cause does not make the gold answer clearly likelier."
-
-
-def _was_ignored(before: Trial, after: Trial, control: Trial) -> tuple[bool, str]:
-    effect, yardstick = (abs(_log_odds(trial) - _log_odds(before)) for trial in (after, control))
-    if after.text == before.text and effect < IGNORED_SHARE * yardstick:
-        return True, "The model answers alike with either detail, though it reacts to another word."
-    if after.text != before.text:
-        return False, "The answer depends on the detail, so the model did not ignore it."
-    return False, "The detail moves the no-answer odds about as much as another word does, or more."
-
-
-def _log_odds(trial: Trial) -> float:
-    probability = min(max(trial.prediction.no_answer_probability, 1e-12), 1 - 1e-12)
-    return math.log(probability / (1 - probability))
+def _described(change: Change, example: Example) -> str:
+    if change.question:
+        return f"Asked {quote(apply(example.question, change.question))}"
+    return "Without " + " and ".join(quote(e.span.of(example.passage)) for e in change.passage)

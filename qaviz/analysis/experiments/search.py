@@ -1,0 +1,178 @@
+"""The search for each error's cause, with the model's work batched across errors."""
+
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from qaviz.analysis.experiments import records
+from qaviz.analysis.experiments.case import MIN_CONTROLS, Case
+from qaviz.analysis.experiments.details import ignored_details
+from qaviz.analysis.experiments.distractors import distractors
+from qaviz.analysis.experiments.judging import fault_of_change, fault_of_control, is_right
+from qaviz.analysis.experiments.records import (
+    Change,
+    Experiment,
+    Hypothesis,
+    Reading,
+    Search,
+    Untested,
+)
+from qaviz.analysis.experiments.rewordings import rewordings
+from qaviz.data.edits import apply, edited
+from qaviz.data.examples import Edit, Example, Span
+from qaviz.exceptions import QavizError
+from qaviz.readers.answer import Prediction
+from qaviz.readers.limits import check_texts
+from qaviz.scoring import score
+
+if TYPE_CHECKING:
+    from qaviz.readers.reader import Reader
+
+MAX_CONTROLLED = 4  # changes of one error that get their controls run
+BATCH_CHARACTERS = 400_000  # of the passages whose errors are searched together
+
+Answered = tuple[Example, Prediction]
+# A search yields the examples that it wants read, and is sent their predictions.
+Steps = Generator[list[Example], list[Prediction], Search]
+
+
+def find_causes(reader: "Reader", answered: Sequence[Answered]) -> dict[str, Experiment | Untested]:
+    """By id, for the answers that are labelled and wrong."""
+    return {key: search.conclusion for key, search in run_searches(reader, answered).items()}
+
+
+def run_searches(reader: "Reader", answered: Sequence[Answered]) -> dict[str, Search]:
+    """`find_causes`, with the readings behind each conclusion."""
+    found: dict[str, Search] = {}
+    batch: dict[str, Steps] = {}
+    size = 0
+    for example, prediction in answered:
+        text = prediction.text_in(example.passage)
+        if example.labelled and not score(text, example.gold_texts)[0]:
+            batch[example.id] = _search(Case(example, prediction))
+            size += len(example.passage)
+        if size >= BATCH_CHARACTERS:
+            found |= _run_together(reader, batch)
+            batch, size = {}, 0
+    return found | _run_together(reader, batch)
+
+
+def _run_together(reader: "Reader", searches: dict[str, Steps]) -> dict[str, Search]:
+    found: dict[str, Search] = {}
+    replies: dict[str, list[Prediction] | None] = dict.fromkeys(searches)
+    while replies:
+        wanted = {}
+        for key, reply in replies.items():
+            try:
+                wanted[key] = next(searches[key]) if reply is None else searches[key].send(reply)
+            except StopIteration as stop:
+                found[key] = stop.value
+        examples = [example for some in wanted.values() for example in some]
+        predictions = iter(reader.predict_in_order(examples) if examples else ())
+        replies = {key: [next(predictions) for _ in some] for key, some in wanted.items()}
+    return {key: found[key] for key in searches}
+
+
+def _search(case: Case) -> Steps:
+    """Tries every change, and then the controls of those that worked, smallest first."""
+    example, span = case.example, case.prediction.span
+    if example.answers and not case.golds:
+        return Search(Untested(records.NO_GOLD, 0))
+    if is_right(case.prediction.text_in(example.passage), example.gold_texts):
+        return Search(Untested(records.ONLY_ENDS, 0))
+    overlaps = span is not None and case.is_at_gold(span)
+    hypotheses = _hypotheses(case, overlaps)
+    tried = len(hypotheses)
+    readings = yield from _read(case, [each.change for each in hypotheses], case.cuts)
+    worked = [
+        (hypothesis, after)
+        for hypothesis, after in zip(hypotheses, readings, strict=True)
+        if not fault_of_change(case, after)
+    ]
+    worked.sort(key=lambda pair: (pair[0].size, -pair[1].prediction.gold_probability))
+    failures = []
+    for hypothesis, after in worked[:MAX_CONTROLLED]:
+        search = yield from _control(case, hypothesis, after, tried, case.cuts)
+        if isinstance(search.conclusion, Untested):
+            failures.append(search)
+        elif case.cuts:
+            # An excerpt only picks the change. What is claimed must hold for the whole passage.
+            [after] = yield from _read(case, [hypothesis.change])
+            return (yield from _control(case, hypothesis, after, tried))
+        else:
+            return search
+    if overlaps or not readings:
+        return Search(Untested(records.ONLY_ENDS if overlaps else records.NO_CHANGE, tried))
+    if failures:
+        return failures[0]
+    nearest = max(
+        readings,
+        key=lambda r: (fault_of_change(case, r) != records.NO_HELP, r.prediction.gold_probability),
+    )
+    return Search(Untested(fault_of_change(case, nearest) or records.NO_HELP, tried), (nearest,))
+
+
+def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
+    if not case.example.answers:
+        proposed = ignored_details(case)
+    else:
+        proposed = distractors(case, overlaps) + ([] if overlaps else rewordings(case))
+    return [
+        each
+        for each in proposed
+        if len(each.controls) >= MIN_CONTROLS
+        and all(_is_readable(case, change) for change in (each.change, *each.controls))
+    ]
+
+
+def _control(
+    case: Case, hypothesis: Hypothesis, after: Reading, tried: int, cuts: tuple[Edit, ...] = ()
+) -> Steps:
+    if fault := fault_of_change(case, after):
+        return Search(Untested(fault, tried), (after,))
+    controls = yield from _read(case, hypothesis.controls, cuts)
+    for control in controls:
+        if fault := fault_of_control(case, after, control):
+            return Search(Untested(fault, tried), (after, control))
+    experiment = Experiment(
+        category=hypothesis.category,
+        subtype=hypothesis.subtype,
+        passage_edits=hypothesis.change.passage,
+        question_edits=hypothesis.change.question,
+        after=after.answer,
+        controls=len(controls),
+        gold_before=case.prediction.gold_probability,
+        gold_after=after.prediction.gold_probability,
+        gold_control=max(control.prediction.gold_probability for control in controls),
+        evidence=hypothesis.evidence,
+    )
+    return Search(experiment, (after, controls[0]))
+
+
+def _read(
+    case: Case, changes: Sequence[Change], cuts: tuple[Edit, ...] = ()
+) -> Generator[list[Example], list[Prediction], list[Reading]]:
+    examples = [edited(case.example, each.passage + cuts, each.question) for each in changes]
+    predictions = yield examples
+    return [
+        Reading(change, example, found, found.span and _unmoved(found.span, change.passage + cuts))
+        for change, example, found in zip(changes, examples, predictions, strict=True)
+    ]
+
+
+def _unmoved(span: Span, removals: Sequence[Edit]) -> Span:
+    """Where a span of the shortened passage was. One that bridges a removal takes it in."""
+    start, end = span.start, span.end
+    for cut in sorted((edit.span for edit in removals), key=lambda cut: cut.start):
+        start += cut.length if cut.start <= start else 0
+        end += cut.length if cut.start < end else 0
+    return Span(start, end)
+
+
+def _is_readable(case: Case, change: Change) -> bool:
+    example = case.example
+    with suppress(QavizError):
+        passage = apply(example.passage, change.passage + case.cuts)
+        check_texts(passage, apply(example.question, change.question))
+        return True
+    return False
