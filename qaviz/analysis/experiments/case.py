@@ -33,6 +33,8 @@ class Case:
         if len(self.passage.words) > EXCERPT_WORDS:
             self._keep_excerpt()
         self.words = tuple(word for words in self.sentences for word in words)
+        self.gold_sentences = [s for s in self.sentences if self.is_at_gold(span_of(s))]
+        self.gold_sentence = max(self.gold_sentences, key=self.echoes, default=())
 
     def chance(self) -> random.Random:
         """The same draws each time, whatever else is being searched."""

@@ -15,6 +15,7 @@ from qaviz.analysis.experiments.swaps import swap
 from qaviz.data.examples import Edit, Span
 
 MAX_OTHERS_MISSING = 1  # with more, the question is no near copy, and no one detail decides
+NEGATION_REACH = 3  # words
 RELATED = 0.3
 SLOT_BONUS = 0.07
 
@@ -27,7 +28,7 @@ class Detail(NamedTuple):
     subtype: str
     word: Word  # of the question
     undoing: Edit
-    versions: str  # completes "whether the question says"
+    versions: str  # the question with and without it, as the evidence puts them
 
 
 def ignored_details(case: Case) -> list[Hypothesis]:
@@ -46,7 +47,8 @@ def ignored_details(case: Case) -> list[Hypothesis]:
     missing = case.missing_from(sentence)
     for detail in (*_negations(case, sentence), *_swapped(case, sentence, found.subtype)):
         is_near_copy = len(set(missing) - {detail.word}) <= MAX_OTHERS_MISSING
-        if is_near_copy and any(map(detail.word.span.overlaps, found.question_marks)):
+        is_blamed = any(map(detail.word.span.overlaps, found.question_marks))
+        if is_near_copy and is_blamed and detail.subtype == found.subtype:
             evidence = (
                 f"The model answers {quote(answer)} {detail.versions}, "
                 "though it reacts when another key word is changed."
@@ -67,11 +69,11 @@ def _negations(case: Case, sentence: Words) -> Iterator[Detail]:
         versions = f"with or without the question's negation, {quote(word.text)}"
         yield Detail("negation", word, undoing, versions)
     for negation in stated if not asked else ():
-        negated = content(sentence[sentence.index(negation) :])[:1]
-        for word in (w for w in case.question.words if w.stem in stems_of(negated)):
-            if _NEGATION.fullmatch(negation.text):
-                versions = f"with or without the passage's negation before {quote(word.text)}"
-                yield Detail("negation", word, Edit(Span(word.start, word.start), "not "), versions)
+        negated = content(sentence[sentence.index(negation) :][:NEGATION_REACH])[:1]
+        for word, other in product(case.question.words, negated):
+            if word.stem == other.stem:
+                text = Span(negation.start, other.end).of(case.example.passage)
+                yield Detail("negation", word, Edit(word.span, text), _either(word, text))
 
 
 def _swapped(case: Case, sentence: Words, diagnosed: str) -> Iterator[Detail]:
@@ -86,12 +88,12 @@ def _swapped(case: Case, sentence: Words, diagnosed: str) -> Iterator[Detail]:
     }
     for (asked, stated), strength in sorted(strengths.items(), key=lambda item: -item[1]):
         if strength >= RELATED:
-            versions = (
-                f"whether the question says {quote(asked.text)} "
-                f"or the passage's {quote(stated.text)}"
-            )
             subtype = _SUBTYPES.get(asked.kind, diagnosed)
-            yield Detail(subtype, asked, swap(case, asked, stated), versions)
+            yield Detail(subtype, asked, swap(case, asked, stated), _either(asked, stated.text))
+
+
+def _either(asked: Word, stated: str) -> str:
+    return f"whether the question says {quote(asked.text)} or the passage's {quote(stated)}"
 
 
 def _controls(case: Case, sentence: Words) -> tuple[Change, ...]:

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from qaviz.analysis.diagnosis.quoting import quote
 from qaviz.analysis.diagnosis.words import Kind, content
 from qaviz.analysis.experiments.case import CONTROLS, Case, Words, span_of, stems_of
-from qaviz.analysis.experiments.records import Change, Hypothesis
+from qaviz.analysis.experiments.records import VISIBLE_GAIN, Change, Hypothesis
 from qaviz.analysis.experiments.relations import likeness
 from qaviz.data.examples import Edit, Span
 
 MAX_SENTENCES = 4
 MAX_PHRASE_WORDS = 12
 MAX_TOGETHER = 3
-MIN_ECHOES = 2
-RIVAL_SHARE = 0.5  # of the question's key words
+MAX_QUOTED = 3
+# Of the question's key words.
+RIVAL_SHARE = 0.5
+REWORDED_SHARE = 0.25
+# In P(gold), for text that neither holds the model's span nor nearly copies the question.
+BYSTANDER_GAIN = 0.25
 ALIKE = 0.15  # cosine
 LIKE_SIZE = 1.5  # the ratio of lengths, at most
 
@@ -30,7 +34,8 @@ def distractors(case: Case, overlaps: bool) -> list[Hypothesis]:
     rivals = [words for words in free if _competes(case, words, overlaps)][:MAX_SENTENCES]
     groups = [[words] for words in rivals]
     if not overlaps:
-        groups += [rivals[:count] for count in range(2, min(len(rivals), MAX_TOGETHER) + 1)]
+        strong = [s for s in rivals if _is_rival(case, s) or case.is_at_best(span_of(s))]
+        groups += [strong[:count] for count in range(2, min(len(strong), MAX_TOGETHER) + 1)]
     found = [_removal(case, group, "distracting_sentence") for group in groups]
     return found + [_removal(case, group, "look_alike") for group in _look_alikes(case)]
 
@@ -41,13 +46,14 @@ def _look_alikes(case: Case) -> Iterator[list[Words]]:
     sentence = next((s for s in case.sentences if phrase and span_of(s).holds(span_of(phrase))), ())
     if not sentence or phrase == sentence or case.is_at_gold(span_of(phrase)):
         return
-    if _looks_like_gold(case, phrase):
+    is_alike = _looks_like_gold(case, phrase)
+    if is_alike or (case.prediction.span and _is_in_passages_words(case)):
         yield [phrase]
         if 1 < len(mentions := _mentions(case, phrase)) <= MAX_TOGETHER:
             yield mentions
     clause = _clause_around(case, phrase, sentence)
     is_part = len(phrase) < len(clause) < len(sentence)
-    if is_part and case.echoes(clause) and not case.is_at_gold(span_of(clause)):
+    if is_part and (is_alike or case.echoes(clause)) and not case.is_at_gold(span_of(clause)):
         yield [clause]
 
 
@@ -60,12 +66,21 @@ def _mentions(case: Case, phrase: Words) -> list[Words]:
     return found
 
 
+def _is_rival(case: Case, words: Words) -> bool:
+    """Whether it nearly copies the question."""
+    count = len(case.key_stems)
+    return case.echoes(words) >= max(1 + (count > 2), RIVAL_SHARE * count)
+
+
 def _competes(case: Case, words: Words, overlaps: bool) -> bool:
-    echoes = case.echoes(words)
-    is_rival = echoes >= max(1, RIVAL_SHARE * len(case.key_stems))
     if overlaps:
-        return is_rival
-    return is_rival or echoes >= MIN_ECHOES or case.is_at_best(span_of(words))
+        return _is_rival(case, words)
+    return bool(case.echoes(words)) or case.is_at_best(span_of(words))
+
+
+def _is_in_passages_words(case: Case) -> bool:
+    """If not, the model may have had only a guess to go by, and been confused by nothing."""
+    return len(case.missing_from(case.words)) <= REWORDED_SHARE * len(case.key_stems)
 
 
 def _looks_like_gold(case: Case, phrase: Words) -> bool:
@@ -94,20 +109,27 @@ def _clause_around(case: Case, phrase: Words, sentence: Words) -> Words:
 
 def _removal(case: Case, parts: list[Words], subtype: str) -> Hypothesis:
     quoted = " and ".join(dict.fromkeys(quote(span_of(p).of(case.example.passage)) for p in parts))
-    if not any(case.is_at_best(span_of(part)) for part in parts):
-        reason = "where words of the question recur"
-    elif case.prediction.span:
-        reason = "where it found its answer"
+    holds_best = any(case.is_at_best(span_of(part)) for part in parts)
+    least_gain = VISIBLE_GAIN if holds_best else BYSTANDER_GAIN
+    if holds_best:
+        reason = "where its answer lay" if case.prediction.span else "where its best guess lay"
     else:
-        reason = "where its best guess lay"
-    evidence = (
-        f"The model is right without {quoted}, {reason}, "
-        "and stayed wrong when as much other text was removed."
-    )
-    controls = _controls(case, parts)
-    size = sum(map(len, parts))
+        echoed = stems_of(word for part in parts for word in part)
+        words = dict.fromkeys(
+            quote(w.text) for w in content(case.question.words) if w.stem in echoed
+        )
+        reason = f"where the question's {' and '.join(islice(words, MAX_QUOTED))} can be found"
     return Hypothesis(
-        "attention_confusion", subtype, size, _without(case, parts), controls, evidence
+        category="attention_confusion",
+        subtype=subtype,
+        size=sum(map(len, parts)),
+        change=_without(case, parts),
+        controls=_controls(case, parts),
+        evidence=(
+            f"The model is right without {quoted}, {reason}, "
+            "and stayed wrong when as much other text was removed."
+        ),
+        least_gain=0 if all(_is_rival(case, part) for part in parts) else least_gain,
     )
 
 
@@ -142,8 +164,7 @@ def _stand_ins(case: Case, part: Words, parts: list[Words]) -> list[Words]:
     runs = _runs(case.words, len(part))
     case.chance().shuffle(runs)
     # Damage to the gold answer's sentence would make a control too easy to beat.
-    at_gold = [words for words in case.sentences if case.is_at_gold(span_of(words))]
-    runs.sort(key=lambda run: (not _is_apart(run, at_gold), not content(run)))
+    runs.sort(key=lambda run: (not _is_apart(run, case.gold_sentences), not content(run)))
     barred = [*map(span_of, parts), *case.golds, *(cut.span for cut in case.cuts)]
     runs = (like_sized if part in case.sentences else []) + runs
     return [run for run in runs if not any(map(span_of(run).overlaps, barred))]

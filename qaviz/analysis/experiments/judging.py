@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from qaviz.analysis.diagnosis.words import Kind
 from qaviz.analysis.experiments import records
 from qaviz.analysis.experiments.case import Case, span_of, words_of
-from qaviz.analysis.experiments.records import Reading
+from qaviz.analysis.experiments.records import Hypothesis, Reading
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score, scored_words
 
-# The gold answer's probability must rise by one of these. A smaller step can tip a near tie, as any edit might.
+# The gold answer's probability must rise by one of these. Any edit might tip a near tie.
 MIN_GAIN = 0.1
 MIN_RATIO = 2
 
@@ -22,31 +22,38 @@ def is_right(answer: str, golds: Sequence[str]) -> bool:
     return bool(core) and core in map(_core, golds)
 
 
-def fault_of_change(case: Case, after: Reading) -> str | None:
+def fault_of_change(case: Case, hypothesis: Hypothesis, after: Reading) -> str | None:
     """Why the change shows nothing, whatever its controls do."""
     if not case.example.answers:
-        return None if _has_effect(case, after) else records.DETAIL_NOTICED
-    if not _has_effect(case, after):
+        return None if _is_unmoved(case, after) else records.DETAIL_NOTICED
+    if not _says(case, after, case.example.gold_texts):
         return records.NO_HELP
-    return None if _is_clearly_above(after.prediction, case.prediction) else records.TOO_SLIGHT
+    gain = after.prediction.gold_probability - case.prediction.gold_probability
+    is_clear = gain >= hypothesis.least_gain and _is_above(after.prediction, case.prediction)
+    return None if is_clear else records.TOO_SLIGHT
 
 
 def fault_of_control(case: Case, after: Reading, control: Reading) -> str | None:
     """Why the control undoes what the change seemed to show."""
     if not case.example.answers:
-        return records.CONTROL_IGNORED if _has_effect(case, control) else None
-    is_as_good = not _is_clearly_above(after.prediction, control.prediction)
-    return records.CONTROL_HELPED if is_as_good or _has_effect(case, control) else None
+        return records.CONTROL_IGNORED if _is_unmoved(case, control) else None
+    is_close = not _is_above(after.prediction, control.prediction)
+    helped = is_close or _says(case, control, case.example.gold_texts)
+    return records.CONTROL_HELPED if helped else None
 
 
-def _has_effect(case: Case, reading: Reading) -> bool:
-    """The model is right or, where there is no answer, still says what it said."""
-    passage = case.example.passage
-    expected = case.example.gold_texts or [case.prediction.text_in(passage)]
-    return reading.answer is not None and is_right(reading.answer.of(passage), expected)
+def _says(case: Case, reading: Reading, texts: Sequence[str]) -> bool:
+    return reading.answer is not None and is_right(reading.answer.of(case.example.passage), texts)
 
 
-def _is_clearly_above(one: Prediction, other: Prediction) -> bool:
+def _is_unmoved(case: Case, reading: Reading) -> bool:
+    """The model gives the answer that it gave, about as surely."""
+    shift = reading.prediction.gold_probability - case.prediction.gold_probability
+    answer = case.prediction.text_in(case.example.passage)
+    return abs(shift) < MIN_GAIN and _says(case, reading, [answer])
+
+
+def _is_above(one: Prediction, other: Prediction) -> bool:
     rival = other.gold_probability
     return one.gold_probability > min(rival + MIN_GAIN, rival * MIN_RATIO)
 

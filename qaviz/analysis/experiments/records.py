@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from qaviz.data.examples import Edit, Example, Span
 from qaviz.readers.answer import Prediction
 
+VISIBLE_GAIN = 0.05  # in the gold answer's probability
+
 NO_CHANGE = "The text suggests no change that would test a cause."
 NO_GOLD = "The gold answer is not in the passage, so no change can lead the model to it."
 ONLY_ENDS = "The answer is at the right place, and the error is only in the span's ends."
@@ -68,6 +70,7 @@ class Hypothesis:
     change: Change
     controls: tuple[Change, ...]
     evidence: str  # what may be said if it passes
+    least_gain: float = VISIBLE_GAIN  # more where the suspicion is slight
 
 
 @dataclass(frozen=True, slots=True)

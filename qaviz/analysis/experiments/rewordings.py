@@ -1,12 +1,12 @@
 """Question words that the gold answer's sentence says another way, and their replacement."""
 
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from qaviz.analysis.diagnosis.quoting import quote
 from qaviz.analysis.diagnosis.words import Kind, Word
-from qaviz.analysis.experiments.case import Case, Words, span_of, stems_of
+from qaviz.analysis.experiments.case import Case, Words, stems_of
 from qaviz.analysis.experiments.records import Change, Hypothesis
 from qaviz.analysis.experiments.relations import are_spelt_alike, likeness, slot_fit
 from qaviz.analysis.experiments.swaps import swap
@@ -28,14 +28,11 @@ class Link(NamedTuple):
 
 def rewordings(case: Case) -> list[Hypothesis]:
     """Each related pair of words alone, and the strongest pairs together."""
-    sentences = [words for words in case.sentences if case.is_at_gold(span_of(words))]
-    if not sentences:
-        return []
-    sentence = max(sentences, key=case.echoes)
+    sentence = case.gold_sentence
     links = _links(case, sentence)
     apart: list[Link] = []
     for link in links:
-        if all(link.asked != old.asked and link.stated != old.stated for old in apart):
+        if all(link.asked != old.asked for old in apart):
             apart.append(link)
     groups: list[Sequence[Link]] = [[link] for link in links[:MAX_LINKS]]
     for count in range(2, MAX_TOGETHER + 1):
@@ -44,14 +41,17 @@ def rewordings(case: Case) -> list[Hypothesis]:
 
 
 def _links(case: Case, sentence: Words) -> list[Link]:
-    """Strongest first."""
+    """Strongest first. A word of the sentence stands for the question's nearest word only."""
+    # In "how cold", the second word asks the question, and no other can take its place.
+    asking = [word for before, word in pairwise(case.question.words) if before.stem == "how"]
+    missing = [word for word in case.missing_from(sentence) if word not in asking]
     links = [
         Link(_strength(case, sentence, asked, stated), asked, stated)
-        for asked, stated in product(case.missing_from(sentence), case.unasked(sentence))
+        for asked, stated in product(missing, case.unasked(sentence))
     ]
-    distinct: dict[tuple[Word, str], Link] = {}
+    distinct: dict[str, Link] = {}
     for link in sorted(links, key=lambda link: -link.strength):
-        distinct.setdefault((link.asked, link.stated.stem), link)
+        distinct.setdefault(link.stated.stem, link)
     return [link for link in distinct.values() if link.strength >= RELATED]
 
 

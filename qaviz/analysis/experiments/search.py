@@ -84,32 +84,29 @@ def _search(case: Case) -> Steps:
     hypotheses = _hypotheses(case, overlaps)
     tried = len(hypotheses)
     readings = yield from _read(case, [each.change for each in hypotheses], case.cuts)
-    worked = [
-        (hypothesis, after)
-        for hypothesis, after in zip(hypotheses, readings, strict=True)
-        if not fault_of_change(case, after)
-    ]
-    worked.sort(key=lambda pair: (pair[0].size, -pair[1].prediction.gold_probability))
+    trials = sorted(
+        zip(hypotheses, readings, strict=True),
+        key=lambda trial: (trial[0].size, -trial[1].prediction.gold_probability),
+    )
+    worked = [trial for trial in trials if not fault_of_change(case, *trial)]
     failures = []
     for hypothesis, after in worked[:MAX_CONTROLLED]:
-        search = yield from _control(case, hypothesis, after, tried, case.cuts)
+        search = yield from _conclude(case, hypothesis, after, tried, case.cuts)
         if isinstance(search.conclusion, Untested):
             failures.append(search)
         elif case.cuts:
             # An excerpt only picks the change. What is claimed must hold for the whole passage.
             [after] = yield from _read(case, [hypothesis.change])
-            return (yield from _control(case, hypothesis, after, tried))
+            return (yield from _conclude(case, hypothesis, after, tried))
         else:
             return search
-    if overlaps or not readings:
+    if overlaps or not trials:
         return Search(Untested(records.ONLY_ENDS if overlaps else records.NO_CHANGE, tried))
     if failures:
         return failures[0]
-    nearest = max(
-        readings,
-        key=lambda r: (fault_of_change(case, r) != records.NO_HELP, r.prediction.gold_probability),
-    )
-    return Search(Untested(fault_of_change(case, nearest) or records.NO_HELP, tried), (nearest,))
+    slight = [trial for trial in trials if fault_of_change(case, *trial) == records.TOO_SLIGHT]
+    nearest = max(slight or trials, key=lambda trial: trial[1].prediction.gold_probability)
+    return (yield from _conclude(case, *nearest, tried))
 
 
 def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
@@ -125,10 +122,10 @@ def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
     ]
 
 
-def _control(
+def _conclude(
     case: Case, hypothesis: Hypothesis, after: Reading, tried: int, cuts: tuple[Edit, ...] = ()
 ) -> Steps:
-    if fault := fault_of_change(case, after):
+    if fault := fault_of_change(case, hypothesis, after):
         return Search(Untested(fault, tried), (after,))
     controls = yield from _read(case, hypothesis.controls, cuts)
     for control in controls:
