@@ -5,7 +5,7 @@ import streamlit as st
 from qaviz.ui.common import frame
 from qaviz.ui.inspect.answers import (
     ask,
-    choose_models,
+    choose_models, choose_settings,
     gold_span,
     offer_category_tests,
     show_answers,
@@ -17,9 +17,10 @@ from qaviz.ui.inspect.question_form import choose_example, explain_missing_examp
 with frame.page("Inspect"):
     inputs, results = st.columns([1, 2], gap="medium")
     with inputs:
-        example = choose_example()
+        example, data = choose_example()
         question_form(example)
         models = choose_models()
+        choose_settings(data if example else None)
     answers = {}
     with results:
         if example is None:

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from qaviz.analysis.comparison import PARTS, aligned, part_of
+from qaviz.analysis.comparison import PARTS
+from qaviz.store.shipped import squad_dev
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import choose_results, load_runs
 from qaviz.ui.compare import overall
@@ -19,20 +20,19 @@ VIEWS = {
     "threshold": ("Threshold", threshold_view),
     "missed": ("Missed by all", overall.missed_view),
 }
+PAIRED = ("pair", "slices")  # These say for themselves which questions their two runs share.
 
 with frame.page("Compare"):
-    dataset, paths = choose_results("answers", ("part", "model", *ALL_EXAMPLES))
-    whole = load_runs(dataset, paths)
-    runs = aligned(whole)
-    first = next(iter(runs.values()))
-    if len(first) < max(map(len, whole.values())):
-        frame.notice(f"Only the {len(first):,} questions that every chosen model has are compared.")
+    data, results = choose_results("answers", ("part", "model", *ALL_EXAMPLES))
+    runs = load_runs(data, results)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         view = url.segments(
             "View", "view", {key: label for key, (label, _) in VIEWS.items()}, resets=["page"]
         )
         part = "all"
-        if all(len(part_of(first, half)) for half in PARTS):
+        if all(each.origin.data_fingerprint == squad_dev() for each in results.values()):
             part = url.segments("Part", "part", PARTS, "test", ["page"])
-    runs = {name: part_of(run, part) for name, run in runs.items()}
-    VIEWS[view][1](Compared(dataset, part, runs, caches.version(*paths.values())))
+    compared = Compared.of(data, runs, part)
+    for notice in compared.comparison.alignment.notices if view not in PAIRED else ():
+        frame.notice(notice)
+    VIEWS[view][1](compared)

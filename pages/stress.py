@@ -1,21 +1,18 @@
 """Stress: how often a small change breaks an answer that was right."""
 
-from functools import partial
-
 import streamlit as st
 
 from qaviz.analysis.stress.changes import CHANGES
-from qaviz.analysis.stress.results import failure_rates, load_cases
+from qaviz.study.behaviour import StressTests
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import choose_results, load_each
+from qaviz.ui.common.tables import stamp_of
 from qaviz.ui.stress.view import list_failing, show_rates
 
 with frame.page("Stress"):
-    dataset, paths = choose_results("stress", ("model", "page"))
-    cases = load_each(paths, load_cases)
-    rates = caches.derived(
-        ("rates", caches.version(*paths.values())), partial(failure_rates, cases)
-    )
+    data, results = choose_results("stress", ("model", "page"))
+    tests = StressTests(load_each(results))
+    rates = caches.derived(("rates", tests.origins, results), lambda: tests.table)
     labels = {name: each.label for name, each in CHANGES.items()}
     change = url.segments("Change", "change", labels, resets=["page"])
     frame.note(
@@ -24,6 +21,6 @@ with frame.page("Stress"):
     )
     overview, failures = st.columns([2, 3], gap="medium")
     with overview:
-        show_rates(rates, change)
+        show_rates(rates, change, stamp_of(tests.origins))
     with failures:
-        list_failing(dataset, cases, change)
+        list_failing(data, tests.measured, change)

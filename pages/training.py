@@ -1,7 +1,7 @@
 """Training: learning curves, sweeps, and the lengths of the data."""
 
 from qaviz.data.history import SWEEP_FILE
-from qaviz.data.model_folder import model_folders
+from qaviz.store.models import model_folders
 from qaviz.ui.common import frame
 from qaviz.ui.training.lengths import lengths_view
 from qaviz.ui.training.progress import choose_trained, show_progress

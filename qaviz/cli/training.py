@@ -12,6 +12,7 @@ from qaviz.data.datasets import DEV, TRAIN, dataset_path
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples
 from qaviz.data.history import History
+from qaviz.data.model_folder import CONFIG_FILE
 from qaviz.exceptions import QavizError
 from qaviz.locations import models_folder
 
@@ -157,27 +158,12 @@ def ensemble(
     device: Device = "auto",
 ) -> None:
     """Mix models, with shares chosen on the dev half."""
-    from qaviz.data.model_folder import EnsembleConfig, refuse_to_replace
-    from qaviz.data.models import lasting_name
-    from qaviz.readers.ensemble import try_shares
-    from qaviz.readers.loading import load_model
-    from qaviz.training.prepared import prepare_dev
+    from qaviz.study.ensembles import make_ensemble
 
-    names = list(dict.fromkeys(map(lasting_name, models)))
-    if not 2 <= len(names) <= 4:
-        raise QavizError("An ensemble takes two to four different models.")
     folder = output or models_folder() / "my-ensemble"
-    refuse_to_replace(folder)
-    members = [load_model(name, device) for name in names]
-    questions = prepare_dev(_examples(dev, DEV))
-    note(f"Answering {len(questions.corpus):,} questions with each model…")
-    tried = try_shares(members, questions)
-    for shares, scores in tried.items():
+    check_output(folder / CONFIG_FILE)
+    for shares, scores in make_ensemble(models, lambda: _examples(dev, DEV), folder, device).items():
         note(f"shares {shares}: EM {scores.exact:.2f}, F1 {scores.f1:.2f}")
-    best = max(tried, key=lambda shares: tried[shares].f1)
-    parameters = sum(p.numel() for member in members for p in member.model.parameters())
-    shares_by_name = dict(zip(names, best, strict=True))
-    EnsembleConfig(parameters, tried[best].threshold, shares_by_name).save(folder)
     _announce(folder)
 
 

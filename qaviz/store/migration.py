@@ -33,8 +33,10 @@ class OldFile:
     model: Model | None = None  # whose folder it is in
 
 
-def migrate() -> None:
-    """Quick when there is nothing new. A model's folder can arrive at any time."""
+def migrate() -> list[str]:
+    """Gives what could not be brought in. A model's folder can arrive at any time, so this is
+    called often, and is quick when there is nothing new."""
+    problems = []
     done: set[str] | None = None
     for old in _old_files():
         try:
@@ -48,9 +50,11 @@ def migrate() -> None:
                         bring_in(old.path, old.kind, old.name, old.dataset, old.model)
                         index.insert("migrated", key=key)
         except QavizError as error:
-            if str(error) not in _reported:
-                _reported.add(str(error))
-                log.warning("A file from an earlier release is not opened yet. %s", error)
+            problems.append(f"A file from an earlier release cannot be opened yet. {error}")
+            if problems[-1] not in _reported:
+                _reported.add(problems[-1])
+                log.warning("%s", problems[-1])
+    return list(dict.fromkeys(problems))
 
 
 def _old_files() -> Iterator[OldFile]:

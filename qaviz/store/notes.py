@@ -78,6 +78,11 @@ def all_notes() -> pd.DataFrame:
     return pd.DataFrame(map(tuple, rows), columns=EXPORTED)
 
 
+def latest_revision() -> int:
+    """Changes when a note is saved."""
+    return max((row[0] or 0 for row in index.rows("SELECT max(revision) FROM notes")), default=0)
+
+
 def own_categories() -> list[str]:
     return sorted(set(all_notes()["category"]) - {"", *CATEGORIES})
 

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from qaviz.data.datasets import DEV
 from qaviz.files import read_record
 from qaviz.locations import TRAINED
 
@@ -16,3 +17,8 @@ def shipped_index() -> dict[str, Any]:
     """`results` are rows like the home's. `datasets` has each one's fingerprint, and the MD5 of
     files that are known to hold it."""
     return read_record(INDEX_FILE, FORMAT, dict)
+
+
+def squad_dev() -> str:
+    """The fingerprint of SQuAD 2.0 dev, whatever file the user has under that name."""
+    return str(shipped_index()["datasets"][DEV]["fingerprint"])

@@ -1,7 +1,7 @@
 """How models behave over a data set: stress tests, and claims about their attention."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -27,8 +27,8 @@ class Study:
     kind: ClassVar[Kind]
     title: ClassVar[str]
 
-    systems: Mapping[str, System]
     measured: Mapping[str, Measured]
+    systems: Mapping[str, System] = field(default_factory=dict)  # none, if only read from the store
 
     @property
     def table(self) -> pd.DataFrame:
@@ -91,11 +91,11 @@ def stress(
 ) -> StressTests:
     if questions < 1 or not 0 <= seed <= 2**31:
         raise QavizError("A stress test takes at least one question, and a seed from 0 to 2**31.")
-    return StressTests(systems, {name: _stress(each, questions, seed) for name, each in systems.items()})
+    return StressTests({name: _stress(each, questions, seed) for name, each in systems.items()}, systems)
 
 
 def claims(systems: Mapping[str, System]) -> Claims:
-    return Claims(systems, {label: _attention(system) for label, system in systems.items()})
+    return Claims({label: _attention(system) for label, system in systems.items()}, systems)
 
 
 def _stress(system: System, questions: int, seed: int) -> Measured:

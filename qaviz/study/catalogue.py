@@ -17,7 +17,7 @@ from qaviz.store.datasets import find_dataset
 from qaviz.store.migration import migrate
 from qaviz.store.models import Model
 from qaviz.store.results import Result, delete_result, find_result, listed_results
-from qaviz.store.shipped import shipped_index
+from qaviz.store.shipped import squad_dev
 from qaviz.study.systems import load
 
 MODEL_ENDINGS = (".json", ".safetensors", ".txt", ".model")  # Neither code nor pickles.
@@ -99,10 +99,9 @@ def model_scores() -> Iterator[dict[str, Any]]:
     from qaviz.analysis.comparison import PARTS, part_of, run_scores
 
     migrate()
-    dev = shipped_index()["datasets"][DEV]["fingerprint"]
     for name, model in models.listed_models().items():
         try:
-            config, result = model.config, find_result("answers", dev, model.fingerprint())
+            config, result = model.config, find_result("answers", squad_dev(), model.fingerprint())
             run = result.load() if result else None
         except QavizError as error:
             log.warning("Skipped %s: %s", name, error)

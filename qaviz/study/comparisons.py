@@ -32,7 +32,7 @@ class Comparison:
     def __init__(self, runs: Mapping[str, Run], part: str = "all", baseline: str | None = None) -> None:
         self.runs, self.part, self.baseline = dict(runs), part, baseline
         comparison.pairs_of(runs, baseline)
-        self._rows = {name: run.rows for name, run in runs.items()}
+        self._rows = {name: run.scored_rows() for name, run in runs.items()}
         self.alignment = comparison.align(comparison.in_part(self._rows, part))
 
     @cached_property

@@ -14,6 +14,7 @@ from qaviz.exceptions import QavizError
 from qaviz.store import datasets as store
 from qaviz.store.datasets import StoredDataset
 from qaviz.store.migration import migrate
+from qaviz.store.results import Kind, Result, listed_results
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,6 +89,11 @@ class Dataset:
             f"{len(self):,} questions: {answerable:,} answerable, {labelled - answerable:,} "
             f"unanswerable, {len(self) - labelled:,} without gold answers."
         )
+
+    def results(self, kind: Kind = "answers") -> dict[str, Result]:
+        """What is stored on these questions, by label."""
+        stored = self._content if isinstance(self._content, StoredDataset) else self.stored
+        return listed_results(stored, kind) if stored else {}
 
     def example(self, key: object) -> Example:
         if str(key) not in self.by_id:

@@ -1,6 +1,6 @@
 """Making an ensemble."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from qaviz.data.examples import Example
@@ -15,7 +15,7 @@ from qaviz.training.validation import DevScores
 
 
 def make_ensemble(
-    models: Sequence[str], dev: Sequence[Example], folder: Path, device: str
+    models: Sequence[str], dev: Callable[[], Sequence[Example]], folder: Path, device: str
 ) -> Mapping[tuple[float, ...], DevScores]:
     """With the best of the shares that it tries. One of the same members is made again."""
     migrate()
@@ -28,7 +28,7 @@ def make_ensemble(
     if not _holds_ensemble_of(names, folder):
         refuse_to_replace(folder)
     members = [load_model(source, device) for source in sources]
-    tried = try_shares(members, prepare_dev(dev))
+    tried = try_shares(members, prepare_dev(dev()))
     best = max(tried, key=lambda shares: tried[shares].f1)
     parameters = sum(p.numel() for member in members for p in member.model.parameters())
     EnsembleConfig(parameters, tried[best].threshold, dict(zip(names, best, strict=True))).save(folder)

@@ -65,7 +65,7 @@ def stored_run(label: str, result: Result, data: Dataset, options: Options | Non
 
 
 def _named(name: str, data: Dataset, options: Options) -> Model | Run:
-    results = listed_results(stored) if (stored := data.stored) else {}
+    results = data.results()
     named = {label: each for label, each in results.items() if each.name == name}
     if name in listed_models():
         for label in named:

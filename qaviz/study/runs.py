@@ -68,7 +68,7 @@ class Run:
         from qaviz.analysis.comparison import run_scores
         from qaviz.analysis.runs import MISSING
 
-        rows = self._scored_rows()
+        rows = self.scored_rows()
         missing = int((rows["outcome"] == MISSING).sum())
         return run_scores(rows) | ({"missing": missing} if missing else {})
 
@@ -77,7 +77,7 @@ class Run:
         """The best EM and F1 at any threshold, under the official scorer's keys."""
         from qaviz.analysis.thresholds import threshold_curve
 
-        curve, found = threshold_curve(self._scored_rows()), {}
+        curve, found = threshold_curve(self.scored_rows()), {}
         for metric in ("exact", "f1"):
             best = curve.loc[curve[metric].idxmax()]
             found |= {f"best_{metric}": best[metric], f"best_{metric}_thresh": best["threshold"]}
@@ -96,7 +96,7 @@ class Run:
         from qaviz.analysis.failures import errors_of
         from qaviz.study.tables import result_table
 
-        return result_table(errors_of(self._scored_rows()), self.data.by_id)
+        return result_table(errors_of(self.scored_rows()), self.data.by_id)
 
     @property
     def predictions(self) -> dict[str, str]:
@@ -175,7 +175,7 @@ class Run:
         write_report(Path(path), {self.name: self.source_of_report()}, examples=examples)
 
     def source_of_report(self) -> tuple["pd.DataFrame", Origin, Dataset]:
-        return self._scored_rows(), self.origin, self.data
+        return self.scored_rows(), self.origin, self.data
 
     def needed_system(self) -> System:
         if not self.system:
@@ -184,7 +184,8 @@ class Run:
             raise QavizError(f"This needs the model behind {self.name}. {reason}")
         return self.system
 
-    def _scored_rows(self) -> "pd.DataFrame":
+    def scored_rows(self) -> "pd.DataFrame":
+        """`rows`, for the questions with gold answers."""
         from qaviz.analysis.runs import scored
 
         if (rows := scored(self.rows)).empty:

@@ -194,7 +194,7 @@ class System:
 
     def readable(self, examples: Sequence[Example]) -> list[Example]:
         """Those within the limits. The others are reported, and do not stop the rest."""
-        from qaviz.readers.limits import refusal
+        from qaviz.readers.refusals import refusal
 
         refused = {e.id: reason for e in examples if (reason := refusal(e))}
         if len(refused) < len(examples):

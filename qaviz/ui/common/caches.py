@@ -1,10 +1,7 @@
 """What the server keeps between reruns. Every cache is bounded, and sees a changed file."""
 
-import ctypes
 import gc
-import os
 import pickle
-import platform
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -13,20 +10,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
-import pyarrow as pa
 import streamlit as st
 from cachetools import LRUCache, cached
 
-import qaviz
-from qaviz.analysis import notes
 from qaviz.analysis.failures import with_text
-from qaviz.data.datasets import dataset_path
 from qaviz.data.examples import Example
-from qaviz.data.formats import read_examples
-from qaviz.data.models import model_version, source_of
 from qaviz.data.tokens import tokenise
+from qaviz.exceptions import QavizError
 from qaviz.files import reading
-from qaviz.ui.common import frame
+from qaviz.store.datasets import StoredDataset, find_dataset
+from qaviz.store.models import Model, find_model
+from qaviz.store.results import Result, Settings
+from qaviz.study import systems
+from qaviz.study.datasets import Dataset
+from qaviz.ui.common import memory
 
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
@@ -34,14 +31,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 STUDIED_PER_TAB = 16
 STUDIED_BYTES = 256_000_000  # for all tabs together; one transformer answer can take 50 MB
-
-# Libraries have caches too. PyTorch's keeps a compiled layer for each length of passage.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-# Arrow's allocator and glibc's keep freed memory for each thread, and every rerun is a new thread.
-pa.set_memory_pool(pa.system_memory_pool())
-_M_ARENA_MAX = -8
-if _glibc := ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None:
-    _glibc.mallopt(_M_ARENA_MAX, 2)
 
 
 def version(*paths: Path | None) -> str:
@@ -53,10 +42,15 @@ def version(*paths: Path | None) -> str:
     return ascii(stamps)
 
 
-def examples(dataset: str) -> dict[str, Example]:
-    """The data set by id; empty if its text is not on this machine."""
-    path = dataset_path(dataset)
-    return _examples(version(path), path) if path else {}
+def dataset(name: str) -> Dataset:
+    if not (stored := find_dataset(name)):
+        raise QavizError(f"The data set {name} has been deleted.")
+    return _dataset(ascii(stored), stored)
+
+
+def examples(data: Dataset) -> dict[str, Example]:
+    """By id; empty if the text is not on this machine."""
+    return data.by_id if data.has_text else {}
 
 
 def derived(key: object, compute: Callable[[], T]) -> T:
@@ -65,25 +59,37 @@ def derived(key: object, compute: Callable[[], T]) -> T:
     return result
 
 
-def judgements() -> pd.DataFrame:
-    """Damaged notes are reported, and the results still show."""
-    with frame.reporting_problems():
-        return derived(version(notes.notes_file()), notes.judgements)
-    return pd.DataFrame(columns=notes.COLUMNS)
+def readable(rows: pd.DataFrame, result: Result, data: Dataset) -> pd.DataFrame:
+    """Those of the result's rows whose text is on this machine."""
+    key = "readable", version(result.path), data.fingerprint, data.has_text
+    return rows.loc[derived(key, lambda: with_text(rows, examples(data)).index)]
 
 
-def readable(table: pd.DataFrame, path: Path, dataset: str) -> pd.DataFrame:
-    """The rows of the table in `path` whose text is on this machine."""
-    key = "readable", version(path, dataset_path(dataset))
-    return table.loc[derived(key, lambda: with_text(table, examples(dataset)).index)]
+def read_with(settings: Settings) -> None:
+    """How this tab's readers abstain, and how long their answers may be, from here on."""
+    st.session_state.reader_settings = settings
+
+
+def reader(name: str) -> "Reader":
+    model = find_model(name)
+    return systems.configured(_reader(_identity(model), model), _settings())
 
 
 def studied(model: str, example: Example, key: object, compute: Callable[["Reader"], T]) -> T:
     """A result on one example, which only this tab sees."""
-    stamp = model_version(model)
-    identity = ascii((stamp, key, example.passage, example.question, example.answers))
-    result: T = _studied(_ticket(identity), lambda: compute(_reader(stamp, model)))
+    texts = example.passage, example.question, example.answers, example.labelled
+    identity = ascii((_identity(find_model(model)), _settings(), key, texts))
+    result: T = _studied(_ticket(identity), lambda: compute(reader(model)))
     return result
+
+
+def _settings() -> Settings:
+    settings: Settings = st.session_state.get("reader_settings", Settings())
+    return settings
+
+
+def _identity(model: Model) -> str:
+    return f"{model.source} {model.fingerprint()}"
 
 
 @cache
@@ -98,9 +104,9 @@ def _import_model_libraries() -> None:
         gc.enable()
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the questions…")
-def _examples(stamp: str, _path: Path) -> dict[str, Example]:
-    return {example.id: example for example in read_examples(_path)}
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _dataset(identity: str, _stored: StoredDataset) -> Dataset:
+    return Dataset(_stored.name, _stored)
 
 
 @st.cache_resource(max_entries=96, show_spinner=False)
@@ -109,9 +115,9 @@ def _derived(key: str, _compute: Callable[[], Any]) -> Any:
 
 
 @st.cache_resource(max_entries=14, show_spinner=False)
-def _reader(stamp: str, _model: str) -> "Reader":
+def _reader(identity: str, _model: Model) -> "Reader":
     _import_model_libraries()
-    return qaviz.load(source_of(_model))
+    return systems.load(_model)
 
 
 def _size(result: object) -> int:
@@ -129,8 +135,7 @@ _results_lock = threading.RLock()
 @cached(_results, key=lambda ticket, _: ticket, lock=_results_lock)
 def _studied(ticket: object, compute: Callable[[], Any]) -> Any:
     result = compute()
-    if _glibc:
-        _glibc.malloc_trim(0)
+    memory.give_back()
     return result
 
 

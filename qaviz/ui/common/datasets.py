@@ -1,88 +1,88 @@
 """Choosing a data set, finding its results, and fetching its text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
-from qaviz.analysis.notes import judged
-from qaviz.analysis.runs import load_run, scored
-from qaviz.analysis.store import Kind, stored
-from qaviz.data.datasets import DEV, SAMPLE, dataset_path, datasets
-from qaviz.data.models import model_names
-from qaviz.exceptions import QavizError
-from qaviz.ui.common import caches, frame, jobs, url
+from qaviz.data.datasets import DEV, SAMPLE, dataset_path
+from qaviz.store.datasets import dataset_labels
+from qaviz.store.models import listed_models
+from qaviz.store.results import Kind, Result
+from qaviz.study.datasets import Dataset
+from qaviz.study.provenance import assumptions
+from qaviz.study.runs import Run
+from qaviz.study.systems import Measured
+from qaviz.ui.common import abstaining, caches, frame, jobs, url
 
-COMMANDS = {"answers": "record", "stress": "stress", "attention": "claims"}
+COMMANDS = {"answers": ["record"], "stress": ["stress"], "attention": ["claims", "--again"]}
 NOTHING_YET = "No model has results on these questions yet. Run one, or import predictions."
 
 
-def choose_dataset(default: str | None = None, resets: tuple[str, ...] = ()) -> str:
+def choose_dataset(default: str | None = None, resets: tuple[str, ...] = ()) -> Dataset:
     """The default is SQuAD if its text is here, and otherwise the sample."""
     default = default or (DEV if dataset_path(DEV) else SAMPLE)
-    dataset = url.select("Questions", "data", datasets(), default, resets, width=200)
-    url.pin("data", dataset)
-    return dataset
+    name = url.select("Questions", "data", dataset_labels(), default, resets, width=200)
+    url.pin("data", name)
+    return caches.dataset(name)
 
 
-def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[str, dict[str, Path]]:
+def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[Dataset, dict[str, Result]]:
     """A data set, and the chosen systems' results on it. With none, the page ends here."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        dataset = choose_dataset(DEV, resets)
-        paths = stored(dataset, kind)
-        chosen = url.multiselect("Models", "model", list(paths), list(paths), resets=("page",))
-        offer_to_run(dataset, kind)
+        data = choose_dataset(DEV, resets)
+        results = data.results(kind)
+        current = [label for label, result in results.items() if not result.outdated]
+        chosen = url.multiselect("Models", "model", list(results), current or list(results), resets=("page",))
+        offer_to_run(data, results, kind)
     jobs.show_jobs()
     if not chosen:
-        frame.notice("Choose at least one model." if paths else NOTHING_YET)
+        frame.notice("Choose at least one model." if results else NOTHING_YET)
         st.stop()
-    return dataset, {name: paths[name] for name in chosen}
+    explain_results(results := {label: results[label] for label in chosen})
+    return data, results
 
 
-def offer_to_run(dataset: str, kind: Kind = "answers") -> None:
-    """For the models that have no such results yet, if there are any."""
-    done = stored(dataset, kind)
-    if waiting := [name for name in model_names() if name not in done]:
-        offer_models(waiting, dataset, kind)
+def explain_results(results: Mapping[str, Result]) -> None:
+    """Which are not current, and what was decided for the user about abstaining."""
+    outdated: dict[str, list[str]] = {}
+    for label, result in results.items():
+        outdated.setdefault(result.outdated, []).append(label)
+    for reason, labels in outdated.items():
+        if reason:
+            frame.notice(f"{'; '.join(labels)}: {reason}")
+    if said := [each for label, result in results.items() for each in assumptions(label, result.origin)]:
+        frame.note(" ".join(said))
 
 
-def offer_models(models: list[str], dataset: str, kind: Kind = "answers") -> None:
-    with st.popover("Run a model", key=f"run on {dataset}"):
-        if not dataset_path(dataset):
+def offer_to_run(data: Dataset, results: Mapping[str, Result], kind: Kind = "answers") -> None:
+    """The models that have no such results yet come first."""
+    with st.popover("Run a model", key=f"run on {data.name}"):
+        if not data.has_text:
             frame.note("This needs the questions' text. Download it on the Errors page.")
             return
-        model = st.selectbox("Model to run", models, key=f"model for {dataset}")
-        job = f"{model} on {dataset}", [COMMANDS[kind], f"--data={dataset}", "--", model]
-        st.button("Start", key=f"start {dataset}", type="primary", on_click=jobs.start, args=job)
+        models = sorted(listed_models(), key=results.__contains__)
+        model = st.selectbox("Model to run", models, key=f"model for {data.name}")
+        options = abstaining.as_option(abstaining.ask_threshold(f"threshold for {data.name}"))
+        command = [*COMMANDS[kind], f"--data={data.name}", *options, "--", model]
+        job = f"{model} on {data.name}", command
+        st.button("Start", key=f"start {data.name}", type="primary", on_click=jobs.start, args=job)
 
 
-def load_each(
-    paths: Mapping[str, Path], load: Callable[[Path], pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
+def load_each(results: Mapping[str, Result]) -> dict[str, Measured]:
     """A table that cannot be read says so, and the others still show."""
-    tables = {}
-    for model, path in paths.items():
+    loaded = {}
+    for label, result in results.items():
         with frame.reporting_problems():
-            tables[model] = caches.derived(
-                (load.__name__, caches.version(path)), partial(load, path)
-            )
-    if not tables:
+            table = caches.derived(caches.version(result.path), result.load)
+            loaded[label] = Measured(table, result.origin, result)
+    if not loaded:
         st.stop()
-    return tables
+    return loaded
 
 
-def load_runs(dataset: str, paths: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
-    """Their scored rows, with the user's judgements."""
-    runs, saved = load_each(paths, _scored_run), caches.judgements()
-    if any(run.empty for run in runs.values()):
-        raise QavizError(f"{dataset} has no gold answers, so no answer to it is right or wrong.")
-    return {model: judged(run, dataset, model, saved) for model, run in runs.items()}
-
-
-def _scored_run(path: Path) -> pd.DataFrame:
-    return scored(load_run(path))
+def load_runs(data: Dataset, results: Mapping[str, Result]) -> dict[str, Run]:
+    return {label: Run(label, data, measured) for label, measured in load_each(results).items()}
 
 
 def offer_download(reason: str) -> None:

@@ -13,6 +13,9 @@ import streamlit as st
 
 from qaviz.exceptions import QavizError
 from qaviz.figures.markup import STYLE, block
+from qaviz.store.migration import migrate
+from qaviz.store.results import Result
+from qaviz.ui.common import abstaining, memory
 
 PAGES = {
     "Inspect": "app.py",
@@ -23,6 +26,7 @@ PAGES = {
     "Training": "pages/training.py",
     "Import": "pages/import.py",
 }
+MAX_INSPECTED = 3
 _PAGE_STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 1rem 2.5rem 4rem; max-width: 1700px; }
 [data-testid="stHeader"] { background: none; pointer-events: none; position: absolute; }
@@ -36,6 +40,7 @@ _PAGE_STYLE = """<style>
 
 @contextmanager
 def page(title: str) -> Iterator[None]:
+    memory.tune_allocators()
     st.set_page_config(page_title=f"{title} · qaviz", layout="wide")
     st.html(STYLE + _PAGE_STYLE)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -43,6 +48,8 @@ def page(title: str) -> Iterator[None]:
         for name, script in PAGES.items():
             st.page_link(script, label=name)
     with reporting_problems():
+        for message in migrate():
+            problem(message)
         yield
 
 
@@ -86,8 +93,10 @@ def link(page: str, label: str, **parameters: str | list[str]) -> None:
     st.page_link(PAGES[page], label=f"**{label} →**", query_params=parameters)
 
 
-def inspect_link(dataset: str, example: str, models: Sequence[str]) -> None:
-    if models:
-        link("Inspect", "See its heatmaps", data=dataset, example=example, model=list(models))
+def inspect_link(dataset: str, example: str, results: Sequence[Result]) -> None:
+    """With those of their models that are still as they were, and read as the first did."""
+    ways = [(each.model, abstaining.as_parameters(each.origin.settings)) for each in results if each.model]
+    if models := [model for model, way in ways if way == ways[0][1]][:MAX_INSPECTED]:
+        link("Inspect", "See its heatmaps", data=dataset, example=example, model=models, **ways[0][1])
     else:
         link("Inspect", "Ask our model", data=dataset, example=example)

@@ -9,15 +9,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from qaviz.analysis.failures import with_text
 from qaviz.figures import markup
+from qaviz.study.datasets import Dataset
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import offer_download
 
 PAGE_SIZE = 5
 
 
-def with_text_at_hand(dataset: str, rows: pd.DataFrame, if_none: str) -> pd.DataFrame:
+def with_text_at_hand(data: Dataset, rows: pd.DataFrame, if_none: str) -> pd.DataFrame:
     """The rows that can be shown. Where there is none, the page says why."""
-    examples = caches.examples(dataset)
+    examples = caches.examples(data)
     rows = with_text(rows, examples)
     if not examples:
         offer_download("To read these questions, download SQuAD or choose the bundled sample.")

@@ -23,15 +23,13 @@ ABOUT = {
 
 
 def scores_view(compared: Compared) -> None:
-    scores = compared.cached(
-        "scores", partial(comparison.score_table, compared.runs, compared.part)
-    ).sort_values("f1", ascending=False)
+    scores = compared.comparison.scores.sort_values("f1", ascending=False)
     frame.chart(score_intervals(scores, url.segments("Metric", "metric", METRICS)))
-    with show_table(scores, "scores"):
-        frame.download("LaTeX", "scores.tex", partial(latex_scores, scores))
+    with show_table(scores, "scores", compared.stamp):
+        frame.download("LaTeX", "scores.tex", compared.comparison.latex)
     frame.note(
-        "Intervals resample whole paragraphs. Two that overlap may still differ: see A against B. "
-        + ABOUT.get(compared.dataset, "")
+        "Intervals allow for questions on one passage being alike. Two that overlap may still differ: see A against B. "
+        + ABOUT.get(compared.data.name, "")
     )
 
 
@@ -43,7 +41,7 @@ def categories_view(compared: Compared) -> None:
         "What each model would gain if every error of a category were right. A whole bar is "
         "100 minus the model's F1."
     )
-    show_table(lost_table(runs), "points-lost")
+    show_table(lost_table(runs), "points-lost", compared.stamp)
 
 
 def missed_view(compared: Compared) -> None:
@@ -53,4 +51,4 @@ def missed_view(compared: Compared) -> None:
         f"{int((~missed['answerable']).sum()):,} of them unanswerable. Look here for what no "
         "model can do, and for wrong gold answers."
     )
-    side_by_side(compared.dataset, missed, compared.runs)
+    side_by_side(compared, missed)

@@ -24,8 +24,11 @@ def pair_view(compared: Compared) -> None:
     if a == b:
         frame.notice("Choose two different models.")
         return
-    runs = {name: compared.runs[name] for name in (a, b)}
-    changes = comparison.changes(*runs.values())
+    compared = compared.only(a, b)
+    for notice in compared.comparison.alignment.notices:
+        with left:
+            frame.notice(notice)
+    changes = comparison.changes(*compared.runs.values())
     counts = {
         f"B {verb}": category_counts(changes[key])
         for key, verb in (("fixed", "fixes"), ("broken", "breaks"))
@@ -38,7 +41,7 @@ def pair_view(compared: Compared) -> None:
         labels = {"": "All"} | {name: category_label(name) for name in names}
         category = url.select("Category", "category", labels, resets=["page"])
     with right:
-        side_by_side(compared.dataset, errors_of(changes[change], category=category), runs)
+        side_by_side(compared, errors_of(changes[change], category=category))
 
     def follow_click() -> None:
         if points := st.session_state.change_bars.selection.points:
@@ -55,7 +58,7 @@ def pair_view(compared: Compared) -> None:
             f"{len(changes['broken']):,} of its exact answers. The category is that of the one "
             "that is wrong. Click a bar to read them."
         )
-        offer_csv(pd.DataFrame(counts).rename_axis("category").reset_index(), "changes")
+        offer_csv(pd.DataFrame(counts).rename_axis("category").reset_index(), "changes", compared.stamp)
 
 
 def _differences(compared: Compared, a: str, b: str) -> str:

@@ -17,8 +17,9 @@ from qaviz.ui.compare.side_by_side import side_by_side
 def slices_view(compared: Compared) -> None:
     left, right = st.columns(2, gap="large")
     with left, st.container(horizontal=True):
-        runs = {name: compared.runs[name] for name in compared.choose_pair()}
-    table = compared.cached(("slices", *runs), partial(slices.slice_table, runs))
+        compared = compared.only(*compared.choose_pair())
+    runs = compared.runs
+    table = compared.cached("slices", partial(slices.slice_table, runs))
     with left:
         sizes = table["questions"].map("{:,}".format) + table["small"].map(
             {True: ", small", False: ""}
@@ -28,8 +29,10 @@ def slices_view(compared: Compared) -> None:
         )
         figure = intervals(labelled.rename(columns={"score": "mean"}), "label", "model", "F1")
         frame.chart(figure.update_xaxes(side="top").update_legends(x=-0.6))
-        offer_csv(table, "slices")
+        offer_csv(table, "slices", compared.stamp)
     with right:
+        for notice in compared.comparison.alignment.notices:
+            frame.notice(notice)
         for name in runs:
             worst = slices.worst_slices(labelled, name).to_dict("records")
             rows = [[row["label"], f"{row['score']:.1f}", f"{row['gap']:+.1f}"] for row in worst]
@@ -40,13 +43,11 @@ def slices_view(compared: Compared) -> None:
                 )
             )
         frame.note(
-            "The worst slices have their whole 95% interval below the model's overall F1 or, for "
-            "slices by the answer, its answerable F1. With this many, one may stand out by chance. "
+            "The worst slices are lower than chance explains among so many. The gap is from the "
+            "model's overall F1 or, for slices by the answer, its answerable F1. "
             f"In brackets is the number of questions; under {slices.SMALL} is small."
         )
         members = {": ".join(key): inside for key, inside in slices.slices_of(runs).items()}
         options = {"": "Choose a slice"} | {name: name for name in members}
         if chosen := url.select("Read B's errors in", "slice", options, resets=["page"]):
-            side_by_side(
-                compared.dataset, errors_of(list(runs.values())[-1][members[chosen]]), runs
-            )
+            side_by_side(compared, errors_of(list(runs.values())[-1][members[chosen]]))

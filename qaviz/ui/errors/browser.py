@@ -1,23 +1,23 @@
 """The Errors page's categories, and its list of failures."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 import streamlit as st
 
 from qaviz.analysis.failures import category_counts, failures_in_run
 from qaviz.analysis.probes.category_tests import confirmed_shares
-from qaviz.data.examples import Example
-from qaviz.data.models import model_names
 from qaviz.figures import markup
 from qaviz.figures.cards import failure_card
 from qaviz.figures.results import category_bars, category_label, category_meaning
 from qaviz.figures.tables import csv_file
+from qaviz.store.results import Result
+from qaviz.study.datasets import Dataset
+from qaviz.study.provenance import stamped
+from qaviz.study.tables import result_table
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.category_test import show_category_test
 from qaviz.ui.common.paging import page_of
 from qaviz.ui.errors.filters import TO_FIRST_PAGE
-from qaviz.ui.errors.note_form import judgement_form, open_form
+from qaviz.ui.errors.note_form import note_form, open_form
 
 
 def choose_category(model: str, errors: pd.DataFrame) -> str:
@@ -51,22 +51,26 @@ def show_confirmed(errors: pd.DataFrame) -> None:
         )
 
 
-def list_failures(dataset: str, model: str, errors: pd.DataFrame) -> None:
+def list_failures(data: Dataset, label: str, result: Result, errors: pd.DataFrame) -> None:
     if errors.empty:
         frame.notice("No wrong answer matches these filters.")
         return
-    examples = caches.examples(dataset)
+    examples, model = caches.examples(data), result.model
     page, bar = page_of(errors, ["evidence"])
     with bar:
-        frame.download("CSV", "errors.csv", lambda: csv_file(_listed(errors, examples)))
-    can_read = model in model_names()
+        frame.download(
+            "CSV",
+            "errors.csv",
+            lambda: csv_file(stamped(result_table(errors, examples).drop(columns="passage"), {label: result.origin})),
+        )
+    caches.read_with(result.origin.settings)
     for failure, row in zip(failures_in_run(page, examples), page.to_dict("records"), strict=True):
         key = failure.example.id
         with st.container(border=True):
             st.html(failure_card(failure, row))
             with st.container(horizontal=True, vertical_alignment="center"):
-                frame.inspect_link(dataset, key, [model] if can_read else [])
-                if can_read:
+                frame.inspect_link(data.name, key, [result])
+                if model:
                     st.button(
                         "Test its category",
                         key=f"test {key}",
@@ -74,13 +78,7 @@ def list_failures(dataset: str, model: str, errors: pd.DataFrame) -> None:
                         args=("test", key),
                     )
                 st.button("Correct or note", key=f"edit {key}", on_click=open_form, args=(row,))
-            if can_read and st.query_params.get("test") == key:
+            if model and st.query_params.get("test") == key:
                 show_category_test(model, failure.example)
             if st.query_params.get("edit") == key:
-                judgement_form(dataset, model, row)
-
-
-def _listed(errors: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:
-    table = pd.DataFrame(failure.to_json() for failure in failures_in_run(errors, examples))
-    own = errors[["category", "rule_category", "verdict", "note"]].reset_index(drop=True)
-    return table.assign(**own)
+                note_form(result, row)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import pandas as pd
 
 from qaviz.analysis.failures import containing, errors_of
-from qaviz.analysis.question_types import QUESTION_TYPES
+from qaviz.analysis.features import QUESTION_TYPES
 from qaviz.analysis.runs import MISSING
 from qaviz.data.datasets import BUILT_IN, SAMPLE, dataset_path
+from qaviz.study.datasets import Dataset
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import offer_download
 
@@ -15,7 +16,7 @@ TO_FIRST_PAGE = ("page", "test", "edit")
 
 
 def filtered(
-    dataset: str, run: pd.DataFrame, readable: pd.DataFrame
+    data: Dataset, run: pd.DataFrame, readable: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The errors to count, and those of them that are among the `readable` rows."""
     filters = {
@@ -26,21 +27,21 @@ def filtered(
     text = url.search("Text", "text", TO_FIRST_PAGE, placeholder=hint, disabled=readable.empty)
     shown = errors_of(readable, **filters)
     if text and not readable.empty:
-        shown = containing(shown, caches.examples(dataset), text)
+        shown = containing(shown, caches.examples(data), text)
         return shown, shown
     return errors_of(run, **filters), shown
 
 
-def explain_gaps(dataset: str, run: pd.DataFrame, readable: pd.DataFrame) -> None:
-    if dataset in BUILT_IN:
+def explain_gaps(data: Dataset, run: pd.DataFrame, readable: pd.DataFrame) -> None:
+    if data.name in BUILT_IN:
         offer_download(
             "These are the bundled sample's questions. To read the errors on SQuAD, download it."
-            if dataset == SAMPLE
+            if data.name == SAMPLE
             else "The counts are complete. To read these errors, download SQuAD's text."
         )
-    if (path := dataset_path(dataset)) and len(readable) < len(run):
+    if data.has_text and len(readable) < len(run):
         frame.notice(
-            f"{path} lacks {len(run) - len(readable):,} of the {len(run):,} "
+            f"{data.name} lacks {len(run) - len(readable):,} of the {len(run):,} "
             "questions that this model answered, or has other text for them. "
             "Errors on those are counted, but cannot be shown or searched."
         )

@@ -5,12 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from qaviz.analysis import notes
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.figures.results import category_label
+from qaviz.store import notes
+from qaviz.store.results import Result
 from qaviz.ui.common import caches, frame, url
 
-OPENED = "judged_row"
+OPENED = "noted_row"
 
 
 def open_form(row: Mapping[str, Any]) -> None:
@@ -18,14 +19,14 @@ def open_form(row: Mapping[str, Any]) -> None:
     url.set_value("edit", row["id"])
 
 
-def judgement_form(dataset: str, model: str, row: Mapping[str, Any]) -> None:
+def note_form(result: Result, row: Mapping[str, Any]) -> None:
     # The form keeps the row that it opened on, so another tab's save cannot wipe what is typed.
     opened = st.session_state.get(OPENED)
     if not opened or any(opened[name] != row[name] for name in notes.ANSWER):
         opened = st.session_state[OPENED] = row
-    known = [*CATEGORIES, *notes.own_categories(caches.judgements()), opened["category"]]
+    known = [*CATEGORIES, *notes.own_categories(), opened["category"]]
     options = list(dict.fromkeys(map(category_label, known)))
-    with st.form("judgement", border=False):
+    with st.form("note", border=False):
         category = st.selectbox(
             "Your category",
             options,
@@ -44,7 +45,7 @@ def judgement_form(dataset: str, model: str, row: Mapping[str, Any]) -> None:
         return
     with frame.reporting_problems():
         try:
-            notes.save_judgement(dataset, model, opened, category or "", note)
+            notes.save_note(result, opened, category or "", note)
         except notes.ChangedElsewhereError:
             st.session_state[OPENED] = {**opened, "revision": row["revision"]}
             raise

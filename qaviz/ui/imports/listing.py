@@ -1,20 +1,17 @@
 """What the user has imported: running models on it, taking their answers, and deleting it."""
 
 import json
-from pathlib import Path
+from collections.abc import Mapping
 
 import streamlit as st
 
-from qaviz.analysis.failures import with_text
-from qaviz.analysis.imports import Import, delete_import, list_imports
-from qaviz.analysis.runs import MISSING, load_run, predicted_text
-from qaviz.analysis.store import stored
-from qaviz.data.datasets import dataset_file
-from qaviz.data.formats import read_examples
-from qaviz.data.models import model_names
 from qaviz.figures import markup
-from qaviz.ui.common import frame
-from qaviz.ui.common.datasets import offer_models
+from qaviz.store.results import Result
+from qaviz.study.catalogue import Import, list_imports
+from qaviz.study.datasets import Dataset
+from qaviz.study.evaluating import stored_run
+from qaviz.ui.common import caches, frame
+from qaviz.ui.common.datasets import offer_to_run
 
 
 def show_imports() -> None:
@@ -28,8 +25,9 @@ def show_imports() -> None:
             st.html(markup.block("qa-strong", item.name) + markup.block("qa-note", about))
             if item.kind == "data set":
                 frame.link("Inspect", "Inspect", data=item.name)
-                offer_models(model_names(), item.name)
-                _offer_answers(item.name)
+                data = caches.dataset(item.name)
+                offer_to_run(data, results := data.results())
+                _offer_answers(data, results)
             elif item.kind == "predictions":
                 frame.link("Errors", "Errors", data=item.dataset, model=item.name)
             else:
@@ -37,25 +35,16 @@ def show_imports() -> None:
             _offer_deletion(item)
 
 
-def _offer_answers(dataset: str) -> None:
-    if runs := stored(dataset):
-        with st.popover("Answers", key=f"answers on {dataset}"):
-            system = st.selectbox("Answers of", list(runs), key=f"system for {dataset}")
+def _offer_answers(data: Dataset, results: Mapping[str, Result]) -> None:
+    if results:
+        with st.popover("Answers", key=f"answers on {data.name}"):
+            label = st.selectbox("Answers of", list(results), key=f"system for {data.name}")
             frame.download(
                 "As {id: text}",
                 "predictions.json",
-                lambda: _answers(runs[system], dataset),
-                dataset,
+                lambda: json.dumps(stored_run(label, results[label], data).predictions, indent=1),
+                data.name,
             )
-
-
-def _answers(path: Path, dataset: str) -> str:
-    examples = {example.id: example for example in read_examples(dataset_file(dataset))}
-    run = with_text(load_run(path), examples)
-    rows = run[run["outcome"] != MISSING].to_dict("records")
-    return json.dumps(
-        {row["id"]: predicted_text(row, examples[row["id"]]) for row in rows}, indent=1
-    )
 
 
 def _offer_deletion(item: Import) -> None:
@@ -65,5 +54,5 @@ def _offer_deletion(item: Import) -> None:
             "stay."
         )
         if st.button("Delete it", key=f"really delete {item}"):
-            delete_import(item)
+            item.delete()
             st.rerun()

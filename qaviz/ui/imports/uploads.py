@@ -11,9 +11,9 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from qaviz.data.journal import OnProgress
 from qaviz.exceptions import QavizError
 from qaviz.files import write_bytes
+from qaviz.study.systems import OnProgress
 from qaviz.ui.common import frame
 
 MAX_NAME = 60
@@ -24,7 +24,7 @@ PROGRESS_ROWS = 500
 def on_disk(uploads: Sequence[UploadedFile]) -> Iterator[list[Path]]:
     """Warnings and errors about the files are shown, under the names that the user knows."""
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, str(n), _safe(upload.name)) for n, upload in enumerate(uploads)]
+        paths = [Path(folder, str(n), safe_name(upload.name)) for n, upload in enumerate(uploads)]
         own_folders = re.compile(re.escape(folder) + r"[/\\]\d+[/\\]")
         warnings = _Warnings()
         logging.getLogger("qaviz").addHandler(warnings)
@@ -36,7 +36,7 @@ def on_disk(uploads: Sequence[UploadedFile]) -> Iterator[list[Path]]:
             raise QavizError(own_folders.sub("", str(error))) from None
         finally:
             logging.getLogger("qaviz").removeHandler(warnings)
-        for message in warnings.messages:
+        for message in dict.fromkeys(warnings.messages):
             frame.notice(own_folders.sub("", message))
 
 
@@ -51,7 +51,7 @@ def cancellable(task: str) -> Iterator[OnProgress]:
     bar = row.progress(0, task)
     row.button("Cancel", on_click=_say_cancelled)
 
-    def report(done: int, total: int) -> None:
+    def report(_: str, done: int, total: int) -> None:
         if done == total:
             place.empty()
         elif done % PROGRESS_ROWS == 0:
@@ -68,7 +68,7 @@ def _say_cancelled() -> None:
     st.toast("The import is cancelled.")
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     return re.sub(r"[^\w .()-]", "_", name)[-MAX_NAME:].lstrip(".") or "upload"
 
 

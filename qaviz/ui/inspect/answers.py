@@ -9,17 +9,31 @@ import streamlit as st
 from qaviz.analysis.attention_evidence import attention_evidence
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.data.examples import Example, Span
-from qaviz.data.models import DEFAULT_MODEL, model_names
 from qaviz.exceptions import QavizError
 from qaviz.figures import cards, markup
 from qaviz.readers.answer import Answer
 from qaviz.scoring import score
+from qaviz.store.models import DEFAULT_MODEL, listed_models
+from qaviz.store.results import Settings
+from qaviz.study.datasets import Dataset
+from qaviz.study.systems import settings_for
+from qaviz.ui.common import abstaining
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.category_test import show_category_test
 
 
 def choose_models() -> list[str]:
-    return url.multiselect("Models", "model", model_names(), [DEFAULT_MODEL])
+    return url.multiselect("Models", "model", list(listed_models()), [DEFAULT_MODEL])
+
+
+def choose_settings(data: Dataset | None) -> None:
+    """A data set's question is read as it is in a run."""
+    threshold = abstaining.choose_threshold()
+    key = "settings", None if data is None else data.fingerprint, threshold
+    settings = caches.derived(key, lambda: settings_for([] if data is None else data.examples, threshold))
+    caches.read_with(settings)
+    if settings.threshold_from == "data":
+        frame.note("Every question of this data set has an answer, so the models always answer.")
 
 
 def gold_span(example: Example) -> Span | None:
@@ -51,7 +65,8 @@ def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
     for first in range(0, len(models), in_a_row):
         columns = st.columns(in_a_row)
         for column, model in zip(columns, models[first:], strict=False):
-            card = cards.answer_card(model, answers[model], gold, _verdict(answers[model], example))
+            facts = {"Assumed": caches.reader(model).assumption} | _verdict(answers[model], example)
+            card = cards.answer_card(model, answers[model], gold, facts)
             column.container(border=True, height="stretch").html(card)
     with st.container(horizontal=True):
         kinds = dict.fromkeys("predicted" if a.span else "declined" for a in answers.values())

@@ -9,7 +9,7 @@ from qaviz.data.examples import Example
 from qaviz.figures import markup
 from qaviz.readers.answer import Answer
 from qaviz.ui.common import caches, frame
-from qaviz.ui.common.tables import offer_csv
+from qaviz.ui.common.tables import Stamp, offer_csv, stamp_with
 
 if TYPE_CHECKING:
     from qaviz.analysis.probes.importance import Importance
@@ -24,7 +24,8 @@ def importance_view(model: str, answer: Answer, example: Example, target: str) -
         found = caches.studied(
             model, example, "importance", lambda reader: importance(reader, example)
         )
-    _show_tables(found, target)
+    stamp = stamp_with(model=model, question=example.question, threshold=found.answer.threshold)
+    _show_tables(found, target, stamp)
     frame.note(
         f"Blue words raise P({target}) and orange ones lower it; attention has no sign. Each text "
         "has its own scale. A word is taken out by setting its input vector to zero. The "
@@ -50,7 +51,7 @@ def importance_view(model: str, answer: Answer, example: Example, target: str) -
         column.html(markup.block("qa-headline", method) + "<hr class='qa-rule'>".join(shades))
 
 
-def _show_tables(found: "Importance", target: str) -> None:
+def _show_tables(found: "Importance", target: str, stamp: Stamp) -> None:
     left, right = st.columns([2, 3], gap="large")
     left.html(_agreements(found))
     table = found.table()
@@ -67,7 +68,7 @@ def _show_tables(found: "Importance", target: str) -> None:
     right.html(markup.table(["Taken out", "Answer", f"P({target})"], [before, *rows]))
     with left:
         frame.note("Spearman's correlation of the sizes: 1 is the same order, 0 is unrelated.")
-        offer_csv(table, "importance")
+        offer_csv(table, "importance", stamp)
 
 
 def _agreements(found: "Importance") -> str:

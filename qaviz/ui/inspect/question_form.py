@@ -4,8 +4,10 @@ from itertools import islice
 
 import streamlit as st
 
-from qaviz.data.datasets import DEV, SAMPLE, dataset_path, datasets, imported_datasets
+from qaviz.data.datasets import DEV, SAMPLE, dataset_path
 from qaviz.data.examples import Example
+from qaviz.store.datasets import dataset_labels, imported_datasets
+from qaviz.study.datasets import Dataset
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import offer_download
 
@@ -15,17 +17,20 @@ OWN = "own"
 POSITIONS = ("zoom", "attended", "word", "part", "test", "rows", "columns", "hidden")
 
 
-def choose_example() -> Example | None:
-    """The example that the URL names, or None when its text is not at hand."""
+def choose_example() -> tuple[Example | None, Dataset | None]:
+    """The example that the URL names, if its text is at hand, and the data set that it is from."""
     dataset = st.query_params.get("data", SAMPLE)
     if imported_datasets() or dataset != SAMPLE:
-        dataset = url.select("Questions", "data", datasets(), SAMPLE, ("example", *POSITIONS))
-    examples = caches.examples(dataset)
+        dataset = url.select("Questions", "data", dataset_labels(), SAMPLE, ("example", *POSITIONS))
+    data = caches.dataset(dataset)
+    examples = caches.examples(data)
     first = next(iter(examples), "")
     asked = st.query_params.get("example") or first
     known = dict(islice(examples.items(), MAX_LISTED))
     if asked not in known and asked != OWN:
-        found = examples.get(asked) or (dataset == SAMPLE and caches.examples(DEV).get(asked))
+        if dataset == SAMPLE and asked not in examples:
+            data = caches.dataset(DEV)
+        found = caches.examples(data).get(asked)
         known = ({asked: found} if found else {}) | known
     if own := st.session_state.get(OWN):
         known = {OWN: own} | {key: example for key, example in known.items() if key != OWN}
@@ -37,13 +42,14 @@ def choose_example() -> Example | None:
     }
     if asked not in known:
         labels = {asked: "Choose an example"} | labels
-    return known.get(url.select("Example", "example", labels, first, POSITIONS))
+    example = known.get(url.select("Example", "example", labels, first, POSITIONS))
+    return example, None if example is own else data
 
 
-def open_on_inspect(example: Example, model: str) -> None:
+def open_on_inspect(example: Example, **parameters: str) -> None:
     """For a text that no link can name."""
     st.session_state[OWN] = example
-    st.switch_page(frame.PAGES["Inspect"], query_params={"example": OWN, "model": model})
+    st.switch_page(frame.PAGES["Inspect"], query_params={"example": OWN, **parameters})
 
 
 def question_form(example: Example | None) -> None:

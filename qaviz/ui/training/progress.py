@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from qaviz.data.history import HISTORY_FILE, History, Sweep
-from qaviz.data.model_folder import model_folders
+from qaviz.store.models import model_folders
 from qaviz.figures.training import curves
 from qaviz.locations import TRAINED
 from qaviz.ui.common import frame, url
-from qaviz.ui.common.tables import offer_csv, show_table
+from qaviz.ui.common.tables import offer_csv, show_table, stamp_with
 
 REFRESH_SECONDS = 10
 RECENT_STEPS = 100
@@ -42,7 +42,7 @@ def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> Non
     left, right = st.columns(2, gap="medium")
     with left:
         frame.chart(curves(histories, "Dev F1", {"dev_f1": "solid"}), key="f1")
-        frame.note("After each epoch, at the best no-answer threshold for that epoch.")
+        frame.note("After each epoch, at the no-answer threshold chosen for that epoch.")
     with right:
         dashes = {"dev_nll": "solid", "train_nll": "dot"}
         frame.chart(curves(histories, "Negative log-likelihood", dashes), key="nll")
@@ -53,8 +53,8 @@ def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> Non
     epochs = [
         {"model": name} | epoch for name, history in histories.items() for epoch in history.epochs
     ]
-    offer_csv(pd.DataFrame(epochs), "epochs")
+    offer_csv(pd.DataFrame(epochs), "epochs", stamp_with())
     for name, folder in sweeps.items():
         frame.heading(name)
         with frame.reporting_problems():
-            show_table(pd.DataFrame(Sweep.load(folder).results(folder)), f"sweep-{name}")
+            show_table(pd.DataFrame(Sweep.load(folder).results(folder)), f"sweep-{name}", stamp_with(sweep=name))
