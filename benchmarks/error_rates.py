@@ -177,13 +177,19 @@ def studies() -> Iterator[tuple[str, list[Trial]]]:
     yield "Power: 20 points between groups", [two_groups("right or wrong", "unequal", "apart", 0.2)]
 
 
+def row(name: str, settings: list[Trial], trials: int) -> str:
+    if settings[0] in (shuffled_run, five_systems):  # Each trial is many tests.
+        trials //= 4
+    worst = [pd.Series([rate(each, n, trials) for each in settings]).max() for n in PASSAGES]
+    cells = ("-" if np.isnan(each) else f"{each:.1f}" for each in worst)
+    return f"| {name} | {' | '.join(cells)} |"
+
+
 def main(trials: int = TRIALS) -> None:
     print("| Passages |", " | ".join(f"{count:,}" for count in PASSAGES), "|")
     print("|---|" + "--:|" * len(PASSAGES))
     for name, settings in studies():
-        worst = [pd.Series([rate(each, n, trials) for each in settings]).max() for n in PASSAGES]
-        cells = ("-" if np.isnan(each) else f"{each:.1f}" for each in worst)
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        print(row(name, settings, trials), flush=True)
 
 
 if __name__ == "__main__":

@@ -159,8 +159,11 @@ def score_table(runs: Mapping[str, pd.DataFrame], part: str = "all") -> pd.DataF
 
     `reported_f1` and `reported_exact` are empty where the report gives no figure.
     """
-    alignment, rows = align(in_part(runs, part)), []
-    passages = alignment.first["passage_checksum"]
+    return aligned_scores(align(in_part(runs, part)), part)
+
+
+def aligned_scores(alignment: Alignment, part: str) -> pd.DataFrame:
+    passages, rows = alignment.first["passage_checksum"], []
     # Other data sets, such as SQuAD 1.1 and translations, have the same articles.
     is_half = HALVES.get(part) == (len(passages), passages.astype("int64").sum())
     for name, run in alignment.runs.items():

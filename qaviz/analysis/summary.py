@@ -20,12 +20,16 @@ def summary_tables(
     """A pair is B less A, on the questions that both answered; the rest, on those that all did."""
     pairs = comparison.pairs_of(runs, baseline)
     runs = comparison.in_part(runs, part)
-    shared = comparison.aligned(runs)
+    alignment = comparison.align(runs)
+    alignment.warn()
+    shared = alignment.runs
+    if not alignment.notices:  # No pair has more in common, so none need be ordered again.
+        runs = shared
     by_pair = {(a, b): comparison.align({a: runs[a], b: runs[b]}).runs.values() for a, b in pairs}
     by_slice = slices.slice_table(shared)
     most = slices.WORST if len(runs) <= comparison.HANDFUL else WORST_OF_MANY
     return {
-        "scores": comparison.score_table(runs, part),
+        "scores": comparison.aligned_scores(alignment, part),
         "pairs": _pair_table(by_pair),
         "changes": pd.DataFrame(
             {"a": a, "b": b, "change": change, "total": len(rows)} | _columns(category_counts(rows))
