@@ -5,7 +5,8 @@ import streamlit as st
 from qaviz.ui.common import frame
 from qaviz.ui.inspect.answers import (
     ask,
-    choose_models, choose_settings,
+    choose_models,
+    choose_settings,
     gold_span,
     offer_category_tests,
     show_answers,

@@ -17,7 +17,7 @@ from qaviz.analysis.stress.changes import changed
 from qaviz.analysis.stress.results import is_right
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples
-from qaviz.data.models import model_names
+from qaviz.store.models import listed_models
 
 
 def failure_rates(model: str, cases: list[tuple[Example, Example, Example]]) -> list[float]:
@@ -38,7 +38,7 @@ def main(path: str, *models: str) -> None:
     cases = [(e, theirs, ours) for e, theirs in pairs if (ours := changed(e, "distractor", 0))]
     print(f"{len(cases)} questions\n\n| Model | AddOneSent, % failed | Ours |\n|---|--:|--:|")
     rates = []
-    for model in models or model_names():
+    for model in models or listed_models():
         rates.append(failure_rates(model, cases))
         print(f"| `{model}` | {rates[-1][0]:.1f} | {rates[-1][1]:.1f} |", flush=True)
     print(f"\nSpearman's correlation: {rank_agreement(*np.array(rates).T):.2f}")

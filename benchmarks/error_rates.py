@@ -13,11 +13,11 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from qaviz.analysis.store import stored
 
 from qaviz.analysis.runs import load_run
 from qaviz.analysis.slices import slice_table, worst_slices
 from qaviz.analysis.statistics import ALPHA, SHARE, Totals, adjusted, gaps, means, paired
-from qaviz.analysis.store import stored
 from qaviz.data.arrays import Array
 
 PASSAGES = (2, 3, 5, 8, 12, 20, 50, 1000)

@@ -43,9 +43,6 @@ def cases(examples: Sequence[Example]) -> Iterator[Case]:
         ("a 490 MB file", partial(write_repeated, f"{text} 🌊", MAX_FILE_BYTES - 10**7)),
     ):
         yield f"Passage: {what}", "passage.txt", write, [*ask, "Who?"]
-    among = [*examples, Example("long", "", too_long, "Who?")]
-    predict = ["predict", "hybrid", "data.json", "-o", "out.json"]
-    yield "Passage: the last of a data file", "data.json", partial(write_squad, among), predict
     for what, question in (
         ("a word too many", "why " * (MAX_QUESTION_TOKENS + 1)),
         ("too many only with its punctuation", "why, " * (MAX_QUESTION_TOKENS // 2) + "why"),

@@ -8,8 +8,9 @@ The shipped runs are repeated, each in an order of its own, so that pairing has 
 import time
 from itertools import cycle
 
-from qaviz.analysis.runs import load_run
 from qaviz.analysis.store import stored
+
+from qaviz.analysis.runs import load_run
 from qaviz.analysis.summary import summary_tables
 from qaviz.figures.tables import TITLES
 

@@ -15,8 +15,8 @@ import qaviz
 from qaviz.cli.common import note, progress
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples
-from qaviz.data.models import model_names
 from qaviz.readers.reader import Reader
+from qaviz.store.models import listed_models
 
 
 def differences(reader: Reader, examples: Sequence[Example]) -> tuple[list[str], float]:
@@ -52,7 +52,7 @@ def main() -> int:
     print("| Model | Questions | Answers that differ | Widest gap in a probability |")
     print("|---|--:|--:|--:|")
     status = 0
-    for model in options.models or model_names():
+    for model in options.models or listed_models():
         differing, widest = differences(qaviz.load(model), examples)
         print(f"| `{model}` | {len(examples):,} | {len(differing):,} | {widest:.1e} |", flush=True)
         if differing:

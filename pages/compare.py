@@ -4,7 +4,7 @@ import streamlit as st
 
 from qaviz.analysis.comparison import PARTS
 from qaviz.store.shipped import squad_dev
-from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common import frame, url
 from qaviz.ui.common.datasets import choose_results, load_runs
 from qaviz.ui.compare import overall
 from qaviz.ui.compare.compared import ALL_EXAMPLES, Compared

@@ -6,7 +6,13 @@ from qaviz.analysis.failures import errors_of
 from qaviz.store.models import DEFAULT_MODEL
 from qaviz.store.notes import all_notes
 from qaviz.ui.common import caches, frame, jobs, url
-from qaviz.ui.common.datasets import NOTHING_YET, choose_dataset, explain_results, load_runs, offer_to_run
+from qaviz.ui.common.datasets import (
+    NOTHING_YET,
+    choose_dataset,
+    explain_results,
+    load_runs,
+    offer_to_run,
+)
 from qaviz.ui.common.tables import offer_csv, stamp_with
 from qaviz.ui.errors import browser
 from qaviz.ui.errors.filters import TO_FIRST_PAGE, explain_gaps, filtered

@@ -47,6 +47,11 @@ def writing(path: Path) -> Iterator[None]:
         raise QavizError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def is_file(path: str | Path) -> bool:
+    """A pipe counts. Path's own test raises on a name that is too long for a file."""
+    return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+
+
 def open_text(path: Path) -> IO[str]:
     """Open UTF-8 text, gzipped if the name says so. Line ends are kept, so offsets hold."""
     return _opener(path)(path, "rt", encoding="utf-8-sig", newline="")

@@ -1,9 +1,11 @@
 """Texts and helpers that several test files use."""
 
 import json
+import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import qaviz
 from qaviz.data.examples import Example, Gold, Span, occurrences
@@ -11,6 +13,7 @@ from qaviz.data.sentences import sentence_spans
 from qaviz.locations import TRAINED
 from qaviz.readers.answer import Candidate, Prediction
 
+STORED = Path(__file__).parent / "stored"
 SHIPPED = sorted(path.parent.name for path in TRAINED.glob("*/config.json"))
 PASSAGE = (
     "The lighthouse on Skarv Point was built in 1874 by the engineer Ingrid Halvorsen. "
@@ -35,6 +38,15 @@ EXAMPLES = [
 
 
 load = cache(qaviz.load)
+
+
+def shipped(model, dataset="dev-v2.0", kind="answers"):
+    return qaviz.dataset(dataset).results(kind)[model].load()
+
+
+def tiny_model(folder, architecture="rnet"):
+    """A copy of a barely trained model, which is quick and mostly wrong."""
+    return shutil.copytree(STORED / "format-1" / architecture, folder)
 
 
 def predicted(text, passage=PASSAGE, no_answer=0.5, best=None):

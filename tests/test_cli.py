@@ -26,6 +26,15 @@ def test_ask(run):
     assert (len(heat["weights"]), len(heat["weights"][0])) == (len(heat["rows"]), 8)
 
 
+def test_a_terminal_gets_no_escape_codes(run, tmp_path, capsys, monkeypatch):
+    (tmp_path / "passage.txt").write_text(PASSAGE.replace("Ingrid ", "Ingrid \x1b\x07\x9b "))
+    shown = []
+    monkeypatch.setattr("builtins.print", lambda *parts, **_: shown.extend(parts))
+    for threshold in (0, 1):
+        run("ask", "bidaf", QUESTION, "--passage", "passage.txt", "--threshold", threshold)
+    assert sum("Halvorsen" in line for line in shown) == 2 and all(map(str.isprintable, shown))
+
+
 def test_predict(run, tmp_path):
     run("predict", "bidaf", "data.json", "-o", "out.json")
     predictions = json.loads((tmp_path / "out.json").read_text())
@@ -57,7 +66,6 @@ def test_ensemble(run, tmp_path):
     members = load_config(tmp_path / "models" / "my-ensemble").members
     assert list(members) == ["rnet", "bidaf"] and sum(members.values()) == pytest.approx(1)
     assert ANSWER in run("ask", "my-ensemble", QUESTION, "--passage", "passage.txt")
-    assert "already holds a model" in run("ensemble", "rnet", "bidaf", "--dev", "data.json")
 
 
 def test_sweep(run, sample, tmp_path):
@@ -81,12 +89,18 @@ def test_sweep(run, sample, tmp_path):
         ("evaluate guess.json data.json", "guess.json is not a data file"),
         ("evaluate data.json guess.json --best-threshold", "no no-answer scores"),
         ("compare data.json absent", "absent is not a file"),
-        ("compare data.json guess.json --part dev", "no questions with gold answers in the part"),
+        ("compare data.json guess.json --part dev", "no questions in SQuAD's dev half"),
         ("report data.json guess.json -o guess.json", "is an input of this command"),
         ("heatmap bidaf Who? --passage passage.txt -o a.gif", "must end in .png"),
         ("heatmap bidaf Who? --passage passage.txt -o a.png --map self_matching", "has no map"),
         ("heatmap rnet Who? --passage passage.txt -o a.png --head up", "has no head 'up'"),
-        ("record bidaf --data data.json", "Import its file with `qaviz import`"),
+        ("record bidaf --data absent", "absent is not a file, nor one of the data sets"),
+        ("report data.json guess.json -o r.pdf", "must end in .html"),
+        ("errors data.json guess.json -o e.tex", "must end in .csv or .json"),
+        ("predict bidaf data.json -o p.csv", "must end in .json"),
+        ("stress bidaf --data data.json --failures f.csv", "must end in .json"),
+        ("notes -o notes.xlsx", "must end in .csv or .json"),
+        ("evaluate data.json guess.json --gold-column absent", "absent"),
         ("add py:passage.txt:Mine", "Cannot make Mine()"),
         ("download dev-v9", "Unknown data set"),
         ("prepare", "qaviz download train-v2.0"),

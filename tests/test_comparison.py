@@ -2,13 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import ANSWER, PASSAGE, QUESTION, example, predicted
+from support import ANSWER, PASSAGE, QUESTION, example, predicted, shipped
 
 from benchmarks.error_rates import rate, shuffled_run
 from qaviz import QavizError
 from qaviz.analysis import comparison, slices, thresholds
-from qaviz.analysis.runs import load_run, make_run
-from qaviz.analysis.store import stored
+from qaviz.analysis.runs import make_run
 from qaviz.analysis.summary import summary_tables
 from qaviz.figures.tables import TITLES, readable
 
@@ -16,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def shipped_run(name):
-    return load_run(stored("dev-v2.0")[name])
+    return shipped(name, "dev-v2.0")
 
 
 @pytest.fixture(scope="module")

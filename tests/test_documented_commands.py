@@ -65,8 +65,6 @@ PAGES = [
 def stand_ins(page, run, sample, checkpoint, monkeypatch):
     """Tiny files under the names that the docs use."""
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It used the network."))
-    # As in an installed copy, a shipped model's new results stay out of trained/.
-    monkeypatch.setattr("qaviz.analysis.store.PACKAGE", ROOT)
     training, dev = squad_json(one_sentence(sample[:8])), squad_json(EXAMPLES)
     guesses = {"who": "Ingrid", "none": "", "when": "1931"}
     files = {

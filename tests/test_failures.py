@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import ANSWER, PASSAGE, QUESTION, example, predicted
+from support import ANSWER, PASSAGE, QUESTION, example, predicted, shipped
 
 from qaviz import QavizError
 from qaviz.analysis.comparison import PARTS, part_of, score_table
 from qaviz.analysis.failures import containing, errors_of, failures_in_run, with_text
-from qaviz.analysis.runs import load_run, make_run, save_run
-from qaviz.analysis.store import stored
+from qaviz.analysis.runs import make_run
 from qaviz.analysis.summary import summary_tables
+from qaviz.store.tables import load_table, table_bytes
 
 ANSWERED = [
     (example("right", PASSAGE, QUESTION, ANSWER, "Normans"), ANSWER),
@@ -23,8 +23,10 @@ EXAMPLES = {e.id: e for e, _ in ANSWERED}
 @pytest.fixture
 def run(tmp_path):
     answered = [(e, predicted(text)) for e, text in ANSWERED]
-    save_run(make_run(list(EXAMPLES.values()), reversed(answered)), tmp_path / "run.parquet")
-    return load_run(tmp_path / "run.parquet")
+    (tmp_path / "run.parquet").write_bytes(
+        table_bytes(make_run(list(EXAMPLES.values()), reversed(answered)), "answers")
+    )
+    return load_table(tmp_path / "run.parquet", "answers")
 
 
 def test_a_run_holds_results_and_no_text(run):
@@ -51,13 +53,13 @@ def test_scores_by_half(run):
     table = pd.concat(score_table({"rnet": part_of(run, part)}, part) for part in PARTS)
     assert list(table["f1"]) == pytest.approx([100 * 5 / 12, 100 * 5 / 6, 0])
     assert table["reported_f1"].isna().all()
-    half = part_of(load_run(stored("dev-v2.0")["rnet"]), "test")
+    half = part_of(shipped("rnet", "dev-v2.0"), "test")
     assert score_table({"rnet": half}, "test")["reported_f1"].item() == 57.90
 
 
 def test_a_run_in_format_1_opens_whole(sample):
     path = Path(__file__).parent / "stored" / "format-1" / "run.parquet"
-    old, raw = load_run(path), pd.read_parquet(path)
+    old, raw = load_table(path, "answers"), pd.read_parquet(path)
     pd.testing.assert_frame_equal(old[raw.columns], raw)
     failures = list(failures_in_run(errors_of(old), {e.id: e for e in sample}))
     assert len(failures) == (raw["exact"] == 0).sum() == 79
@@ -69,4 +71,4 @@ def test_a_run_in_format_1_opens_whole(sample):
 def test_a_damaged_run_is_named(tmp_path):
     (tmp_path / "run.parquet").write_bytes(b"PAR1 cut")
     with pytest.raises(QavizError, match=r"run\.parquet"):
-        load_run(tmp_path / "run.parquet")
+        load_table(tmp_path / "run.parquet", "answers")

@@ -8,8 +8,18 @@ from support import python
 
 from qaviz.locations import PACKAGE, ROOT
 
-LAYERS = ["exceptions", "locations", "files", "notebook", "data", "scoring", "models", "training"]
-LAYERS += ["readers", "analysis", "figures", "ui", "cli"]
+LAYERS = [
+    "version",
+    "exceptions",
+    "locations",
+    "files",
+    "notebook",
+    "data",
+    "scoring",
+    "models",
+    "training",
+]
+LAYERS += ["readers", "analysis", "store", "figures", "study", "ui", "cli"]
 DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -28,7 +38,9 @@ def test_imports_point_one_way():
             continue
         for package, *inside in imports(path):
             assert package != "streamlit" or layer in ("ui", "cli"), path
-            if package == "qaviz" and inside:
+            if package == "qaviz" and not inside:  # The package's own calls reach every layer.
+                assert layer in ("ui", "cli"), path
+            elif package == "qaviz":
                 assert LAYERS.index(inside[0]) <= LAYERS.index(layer), path
 
 

@@ -16,9 +16,10 @@ import qaviz
 from qaviz import QavizError
 from qaviz.data.examples import Span
 from qaviz.data.history import History, Sweep
-from qaviz.data.model_folder import load_config, model_folders
+from qaviz.data.model_folder import load_config
 from qaviz.data.vectors import WordVectors, shipped_vectors
 from qaviz.scoring import evaluate
+from qaviz.store.models import model_folders
 from qaviz.training import learner
 from qaviz.training.loop import train
 from qaviz.training.muon import Muon

@@ -13,8 +13,8 @@ from benchmarks.load.rounds import run_load
 from benchmarks.speed.timing import command
 from qaviz.data.datasets import DEV
 from qaviz.data.formats import read_examples
-from qaviz.data.model_folder import model_folders
 from qaviz.locations import TRAINED
+from qaviz.store.models import model_folders
 from tests.browser.driving import CHROMIUM, QUIET
 
 parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)

@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Error
 import qaviz
 from benchmarks.load.tab import Tab
 from qaviz.data.examples import Example
-from qaviz.data.models import DEFAULT_MODEL
+from qaviz.store.models import DEFAULT_MODEL
 from tests.browser.driving import APP, serving
 
 PATIENCE = 120_000  # milliseconds

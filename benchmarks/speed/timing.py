@@ -10,11 +10,10 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from qaviz.analysis.runs import load_run, predicted_text
-from qaviz.analysis.store import stored
-from qaviz.data.datasets import DEV
+import qaviz
 from qaviz.data.examples import Example
-from qaviz.data.models import DEFAULT_MODEL
+from qaviz.data.formats import squad_document
+from qaviz.store.models import DEFAULT_MODEL
 
 T = TypeVar("T")
 MODELS = ("bidaf", "hybrid", "rnet")
@@ -84,8 +83,7 @@ def megabytes(peak: float) -> float:
 
 def shipped_guesses(examples: Sequence[Example]) -> dict[str, str]:
     """The default model's answers, so that there are real errors to sort."""
-    rows = {row["id"]: row for row in load_run(stored(DEV)[DEFAULT_MODEL]).to_dict("records")}
-    return {example.id: predicted_text(rows[example.id], example) for example in examples}
+    return qaviz.evaluate(DEFAULT_MODEL, squad_document(examples)["data"]).predictions
 
 
 def of_length(examples: Sequence[Example], words: int, count: int = 5) -> list[Example]:

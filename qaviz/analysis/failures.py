@@ -8,7 +8,14 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
-from qaviz.analysis.runs import MISSING, NO_PREDICTION, passage_checksum, question_checksum, predicted_span, predicted_text
+from qaviz.analysis.runs import (
+    MISSING,
+    NO_PREDICTION,
+    passage_checksum,
+    predicted_span,
+    predicted_text,
+    question_checksum,
+)
 from qaviz.data.examples import Example
 from qaviz.scoring import score
 

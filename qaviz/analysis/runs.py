@@ -3,11 +3,9 @@
 import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from qaviz.analysis.diagnosis import Diagnosis, diagnose
 from qaviz.analysis.features import question_features, question_type
@@ -20,8 +18,14 @@ CORRECT, MISSING, UNLABELLED = "correct", "missing", "unlabelled"
 NO_PREDICTION = Diagnosis(
     MISSING, "other", "", "There is no prediction for this question.", None, None, (), ()
 )
-_NUMBERS = ("no_answer_probability", "confidence", "answer_words", "passage_words", "overlap")
-_NUMBERS += ("unknown_words",)
+_NUMBERS = (
+    "no_answer_probability",
+    "confidence",
+    "answer_words",
+    "passage_words",
+    "overlap",
+    "unknown_words",
+)
 
 Row = dict[str, Any]
 
@@ -45,14 +49,14 @@ class TextScorer:
 
     def __init__(self) -> None:
         self._questions: dict[str, Row] = {}
-        self._answers: dict[tuple[str, str | None, str | None], Row] = {}
+        self._answers: dict[tuple[str, ...], Row] = {}
 
     def rows(
         self, predictions: Mapping[str, TextPrediction], examples: Iterable[Example]
     ) -> Iterator[Row]:
         for example in examples:
             found = predictions.get(example.id)
-            key = example.id, found and found.text, found and found.best_text
+            key = (example.id, found.text, found.best_text) if found else (example.id,)
             if example.id not in self._questions:
                 self._questions[example.id] = _of_question(example)
             if key not in self._answers:

@@ -15,7 +15,7 @@ import typer
 
 from qaviz.data.datasets import BUILT_IN, dataset_path
 from qaviz.exceptions import QavizError
-from qaviz.files import check_ending, write_bytes, write_json
+from qaviz.files import check_ending, is_file, write_bytes, write_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,9 @@ Predictions = Annotated[
 ]
 Scores = Annotated[Path | None, typer.Option(help="A JSON file of {id: no-answer score}.")]
 Passage = Annotated[Path, typer.Option(help="A UTF-8 text file.")]
-TableFile = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this .csv or .json file.")]
+TableFile = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write to this .csv or .json file.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AlwaysAnswer = Annotated[
     bool, typer.Option("--always-answer", help="Never abstain, as for SQuAD 1.1.")
@@ -105,7 +107,9 @@ def naming_columns(command: Callable[..., None]) -> Callable[..., None]:
     def option(role: str) -> Parameter:
         about = typer.Option(metavar="NAME", help=f"The {role} column, if it is not found.")
         annotation = Annotated[str | None, about]
-        return Parameter(f"{role}_column", Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        return Parameter(
+            f"{role}_column", Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+        )
 
     own = [each for each in signature(command).parameters.values() if each.name != "columns"]
     parameters = [*own, *map(option, ROLES)]
@@ -171,7 +175,9 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def check_output(output: Path | None, *inputs: str | Path | None, endings: Sequence[str] = ()) -> None:
+def check_output(
+    output: Path | None, *inputs: str | Path | None, endings: Sequence[str] = ()
+) -> None:
     """Refuse, before any work is done, an output file that cannot or must not be written."""
     if output is None:
         return
@@ -180,7 +186,7 @@ def check_output(output: Path | None, *inputs: str | Path | None, endings: Seque
     if endings and output.suffix:  # Without one, as for a pipe, it makes no claim.
         check_ending(output, *endings)
     paths = [dataset_path(each) if each in BUILT_IN else each for each in filter(None, inputs)]
-    if output.exists() and any(each and os.path.exists(each) and output.samefile(each) for each in paths):  # noqa: PTH110
+    if output.exists() and any(each and is_file(each) and output.samefile(each) for each in paths):
         raise QavizError(f"{output} is an input of this command. Name another file to write.")
     nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):

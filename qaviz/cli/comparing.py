@@ -7,7 +7,19 @@ import typer
 
 import qaviz
 from qaviz.cli.common import (
-    AlwaysAnswer, AsJson, Data, Device, Threshold, check_output, give_table, naming_columns, note, options_for, print_json, printable, records,
+    AlwaysAnswer,
+    AsJson,
+    Data,
+    Device,
+    Threshold,
+    check_output,
+    give_table,
+    naming_columns,
+    note,
+    options_for,
+    print_json,
+    printable,
+    records,
 )
 from qaviz.files import check_ending
 

@@ -7,7 +7,16 @@ import typer
 
 import qaviz
 from qaviz.cli.common import (
-    AlwaysAnswer, Data, Model, Scores, Threshold, naming_columns, note, options_for, print_table, printable,
+    AlwaysAnswer,
+    Data,
+    Model,
+    Scores,
+    Threshold,
+    naming_columns,
+    note,
+    options_for,
+    print_table,
+    printable,
 )
 from qaviz.exceptions import QavizError
 
@@ -58,7 +67,9 @@ def add(model: Model, threshold: Threshold = None, always_answer: AlwaysAnswer =
 
     added, assumption = add_model(model, chosen_threshold(threshold, always_answer))
     print(added.name)
-    note(f"{assumption} It is on Inspect now. Run `qaviz record` on it for Errors and Compare.".strip())
+    note(
+        f"{assumption} It is on Inspect now. Run `qaviz record` on it for Errors and Compare.".strip()
+    )
 
 
 def imports() -> None:

@@ -8,8 +8,18 @@ import typer
 
 import qaviz
 from qaviz.cli.common import (
-    AlwaysAnswer, AsJson, Data, Device, Model, Passage, Threshold, check_output, naming_columns,
-    note, options_for, printable,
+    AlwaysAnswer,
+    AsJson,
+    Data,
+    Device,
+    Model,
+    Passage,
+    Threshold,
+    check_output,
+    naming_columns,
+    note,
+    options_for,
+    printable,
 )
 from qaviz.data.datasets import BUILT_IN, dataset_path
 from qaviz.data.sentences import sentences_around
@@ -133,7 +143,9 @@ def record(
         if not dataset_path(name):
             note(f"Skipped {name}: run `qaviz download`, then this command again.")
     with options_for(threshold, always_answer, device) as options:
-        chosen = [qaviz.dataset(each, columns=columns) for each in data or filter(dataset_path, BUILT_IN)]
+        chosen = [
+            qaviz.dataset(each, columns=columns) for each in data or filter(dataset_path, BUILT_IN)
+        ]
         for questions in chosen:
             run = evaluating.record(model, questions, options)
             print(printable(f"{run.name} on {questions.name}"))

@@ -7,8 +7,24 @@ import typer
 
 import qaviz
 from qaviz.cli.common import (
-    TABLE_ENDINGS, AlwaysAnswer, AsJson, Data, Device, Predictions, Scores, TableFile, Threshold, check_output, give_table,
-    naming_columns, note, options_for, print_json, print_table, printable, write_table,
+    TABLE_ENDINGS,
+    AlwaysAnswer,
+    AsJson,
+    Data,
+    Device,
+    Predictions,
+    Scores,
+    TableFile,
+    Threshold,
+    check_output,
+    give_table,
+    naming_columns,
+    note,
+    options_for,
+    print_json,
+    print_table,
+    printable,
+    write_table,
 )
 
 if TYPE_CHECKING:

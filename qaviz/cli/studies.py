@@ -8,7 +8,17 @@ import typer
 
 import qaviz
 from qaviz.cli.common import (
-    TABLE_ENDINGS, AlwaysAnswer, AsJson, Device, TableFile, Threshold, check_output, give_table, naming_columns, options_for, write_table,
+    TABLE_ENDINGS,
+    AlwaysAnswer,
+    AsJson,
+    Device,
+    TableFile,
+    Threshold,
+    check_output,
+    give_table,
+    naming_columns,
+    options_for,
+    write_table,
 )
 from qaviz.data.datasets import DEV
 

@@ -162,7 +162,9 @@ def ensemble(
 
     folder = output or models_folder() / "my-ensemble"
     check_output(folder / CONFIG_FILE)
-    for shares, scores in make_ensemble(models, lambda: _examples(dev, DEV), folder, device).items():
+    for shares, scores in make_ensemble(
+        models, lambda: _examples(dev, DEV), folder, device
+    ).items():
         note(f"shares {shares}: EM {scores.exact:.2f}, F1 {scores.f1:.2f}")
     _announce(folder)
 

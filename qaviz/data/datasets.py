@@ -44,7 +44,9 @@ def fingerprint_of(examples: Sequence[Example]) -> str:
     digest = hashlib.sha256()
     for e in sorted(examples, key=lambda example: example.id):
         golds = {(g.text, *((g.span.start, g.span.end) if g.span else ())) for g in e.answers}
-        digest.update(ascii((e.id, digest_of(e.passage), e.question, e.labelled, sorted(golds))).encode())
+        digest.update(
+            ascii((e.id, digest_of(e.passage), e.question, e.labelled, sorted(golds))).encode()
+        )
     return digest.hexdigest()[:32]
 
 

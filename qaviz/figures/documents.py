@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from qaviz.analysis.comparison import PARTS, points_lost
+from qaviz.analysis.comparison import points_lost
 from qaviz.analysis.failures import category_counts, errors_of, failures_in_run, with_text
 from qaviz.data.examples import Example
 from qaviz.data.sentences import sentences_around

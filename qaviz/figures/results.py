@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.comparison import points_lost
+from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, errors_of
 from qaviz.figures import palette
 from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal

@@ -3,7 +3,15 @@
 import runpy
 from collections.abc import Callable
 
-from qaviz.data.model_folder import HUB, PYTHON, EnsembleConfig, Source, is_transformer, load_config, python_parts
+from qaviz.data.model_folder import (
+    HUB,
+    PYTHON,
+    EnsembleConfig,
+    Source,
+    is_transformer,
+    load_config,
+    python_parts,
+)
 from qaviz.data.vectors import find_vectors
 from qaviz.exceptions import QavizError
 from qaviz.models.architectures import build_model

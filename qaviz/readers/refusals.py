@@ -1,8 +1,9 @@
+from typing import TYPE_CHECKING
+
 from qaviz.data.examples import Example
 from qaviz.exceptions import QavizError
 from qaviz.readers.limits import MAX_QUESTION_TOKENS, check_texts
 
-from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 

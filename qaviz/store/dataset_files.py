@@ -41,7 +41,9 @@ def dataset_bytes(examples: Sequence[Example]) -> bytes:
 def load_dataset(path: Path) -> list[Example]:
     with reading(path, pa.ArrowException):
         columns = read_parquet(path, FORMAT)[0].to_pydict()
-        ids, titles, passages, passage_rows, questions, answers, labelled = map(columns.pop, _FIELDS)
+        ids, titles, passages, passage_rows, questions, answers, labelled = map(
+            columns.pop, _FIELDS
+        )
         extras = {
             name.partition(":")[2]: list(map(json.loads, cells)) if name.startswith(JSON) else cells
             for name, cells in columns.items()
@@ -66,7 +68,9 @@ def _gold_record(gold: Gold) -> dict[str, Any]:
 
 
 def _gold(record: dict[str, Any]) -> Gold:
-    return Gold(record["text"], Span(record["start"], record["end"]) if record["end"] >= 0 else None)
+    return Gold(
+        record["text"], Span(record["start"], record["end"]) if record["end"] >= 0 else None
+    )
 
 
 def _extra_column(cells: list[Any]) -> tuple[str, Any]:

@@ -62,7 +62,9 @@ def datasets_holding(fingerprint: str) -> list[StoredDataset]:
     return [each for each in found if each and each.fingerprint == fingerprint]
 
 
-def save_dataset(examples: Sequence[Example], name: str, *, any_name: bool = False) -> StoredDataset:
+def save_dataset(
+    examples: Sequence[Example], name: str, *, any_name: bool = False
+) -> StoredDataset:
     """Keep a copy under `name` or, if other questions have that, a numbered name.
 
     With `any_name`, a copy that is already there under another name serves.

@@ -72,7 +72,9 @@ def _old_files() -> Iterator[OldFile]:
         for model in listed_models().values():
             if isinstance(model.source, Path) and (runs := model.source / "runs").is_dir():
                 for kind in KINDS:
-                    for name, path in _named(runs if kind == "answers" else runs / kind, ".parquet"):
+                    for name, path in _named(
+                        runs if kind == "answers" else runs / kind, ".parquet"
+                    ):
                         yield OldFile(path, kind, model.name, name, model)
     if (notes := home / "notes.sqlite").is_file():
         yield OldFile(notes, "notes", "")
@@ -86,7 +88,7 @@ def _named(folder: Path, ending: str) -> Iterator[tuple[str, Path]]:
 
 
 def _key(old: OldFile) -> str:
-    """"" while there is nothing for it to attach to: a models folder may serve other homes."""
+    """ "" while there is nothing for it to attach to: a models folder may serve other homes."""
     if not old.model:
         return f"{old.path.relative_to(home_folder()).as_posix()} {file_digest(old.path)}"
     data = find_dataset(old.dataset)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,7 +21,7 @@ from qaviz.data.model_folder import (
     python_parts,
 )
 from qaviz.exceptions import QavizError
-from qaviz.files import file_digest
+from qaviz.files import file_digest, is_file
 from qaviz.locations import TRAINED, home_folder, models_folder
 from qaviz.store import index
 
@@ -143,7 +142,7 @@ def delete_model(model: Model) -> None:
 def _source(text: str) -> Source | None:
     if text.startswith(PYTHON):
         file, factory = python_parts(text)
-        if not os.path.isfile(file):  # noqa: PTH113 (Path's raises on a name that is too long.)
+        if not is_file(file):
             raise QavizError(f"No model {text!r}. Write py:FILE.py:CLASS, with a file that exists.")
         return f"{PYTHON}{file.resolve()}:{factory}"
     with suppress(OSError, RuntimeError, ValueError):
@@ -165,7 +164,9 @@ def _deciding(source: Source) -> Any:
         layout = config.architecture, config.hidden, config.decoder, config.vectors
         return file_digest(source / WEIGHTS_FILE), *layout, config.threshold
     members = {name: find_model(name) for name in config.members}
-    if mixed := [name for name, each in members.items() if not isinstance(each.config, ModelConfig)]:
+    if mixed := [
+        name for name, each in members.items() if not isinstance(each.config, ModelConfig)
+    ]:
         raise QavizError(f"{mixed[0]} is not a single model that qaviz trained.")
     shares = [(_deciding(members[name].source), share) for name, share in config.members.items()]
     return shares, config.threshold

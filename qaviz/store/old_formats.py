@@ -10,8 +10,14 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from qaviz.analysis.runs import MISSING, UNLABELLED, passage_checksum, predicted_text
-from qaviz.analysis.runs import question_checksum
+from qaviz.analysis.features import question_type
+from qaviz.analysis.runs import (
+    MISSING,
+    UNLABELLED,
+    passage_checksum,
+    predicted_text,
+    question_checksum,
+)
 from qaviz.data.datasets import BUILT_IN, all_answerable
 from qaviz.data.examples import Example, Gold, Span
 from qaviz.data.model_folder import CONFIG_FILE, ModelConfig
@@ -25,6 +31,7 @@ from qaviz.store.results import UNKNOWN, Kind, Origin, Result, Settings, index_r
 from qaviz.store.tables import load_table, table_bytes
 
 VERSION = "0.3.0 or earlier"
+OTHER_QUESTION = 1  # as a checksum
 
 
 def bring_in(path: Path, kind: str, name: str, dataset: str, model: Model | None) -> None:
@@ -85,8 +92,13 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
     fits = data is not None and _fits(table, kind, data, examples)
     if model and not fits and dataset not in BUILT_IN:
         return  # It is on another home's data set of this name.
-    if fits and examples and kind == "answers":
-        table["question_checksum"] = [question_checksum(examples[key]) for key in table["id"]]
+    if examples and kind == "answers":  # The text of a row that does not fit is then never shown.
+        table["question_checksum"] = [
+            question_checksum(examples[row["id"]])
+            if row["id"] in examples and _scores_alike(row, examples[row["id"]])
+            else OTHER_QUESTION
+            for row in table.to_dict("records")
+        ]
 
     source = re.sub(r"@[0-9a-f]{8}$", "", name)
     source = source if (TRAINED / source / CONFIG_FILE).is_file() else name
@@ -94,11 +106,15 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
     is_models = is_models or kind != "answers" or (table["verdict"] != "").any()
     fingerprint, settings = UNKNOWN if is_models else "", Settings()
     # Those releases emptied `runs` whenever they wrote a config, and wrote only format 1.
-    if model and isinstance(config := model.config, ModelConfig):
-        if read_json(Path(model.source, CONFIG_FILE))["format"] == 1:
-            fingerprint = replace(model, threshold=None).fingerprint()
-            is_unusual = config.threshold < 1 and all_answerable(list(examples.values()))
-            settings = Settings(config.threshold, "user" if is_unusual else "model")
+    config = model.config if model else None
+    if (
+        model
+        and isinstance(config, ModelConfig)
+        and read_json(Path(model.source, CONFIG_FILE))["format"] == 1
+    ):
+        fingerprint = replace(model, threshold=None).fingerprint()
+        is_unusual = config.threshold < 1 and all_answerable(list(examples.values()))
+        settings = Settings(config.threshold, "user" if is_unusual else "model")
     if kind == "stress" and len(table):
         settings = replace(settings, seed=int(table["seed"].iloc[0]))
 
@@ -113,7 +129,9 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
             _own(path, owner)
 
 
-def _fits(table: pd.DataFrame, kind: Kind, data: StoredDataset, examples: dict[str, Example]) -> bool:
+def _fits(
+    table: pd.DataFrame, kind: Kind, data: StoredDataset, examples: dict[str, Example]
+) -> bool:
     """Whether it can have been made on these questions."""
     checksums = {key: passage_checksum(example.passage) for key, example in examples.items()}
     if not examples:  # SQuAD is not downloaded, but a shipped run has its checksums.
@@ -121,16 +139,24 @@ def _fits(table: pd.DataFrame, kind: Kind, data: StoredDataset, examples: dict[s
         checksums = dict(zip(reference["id"], reference["passage_checksum"], strict=True))
     rows = table.to_dict("records")
     if (kind != "stress" and len(rows) != len(checksums)) or any(
-        row["id"] not in checksums or checksums[row["id"]] != row.get("passage_checksum", checksums[row["id"]])
+        row["id"] not in checksums
+        or checksums[row["id"]] != row.get("passage_checksum", checksums[row["id"]])
         for row in rows
     ):
         return False
     # The same passages may have had other gold answers.
-    return kind != "answers" or not examples or all(_scores_alike(row, examples[row["id"]]) for row in rows)
+    return (
+        kind != "answers"
+        or not examples
+        or all(_scores_alike(row, examples[row["id"]]) for row in rows)
+    )
 
 
 def _scores_alike(row: dict[str, object], example: Example) -> bool:
-    if row["answerable"] != bool(example.answers):
+    if (row["answerable"], row["question_type"]) != (
+        bool(example.answers),
+        question_type(example.question),
+    ):
         return False
     texts = [predicted_text(row, example), *example.gold_texts]
     # Scoring has since changed for scripts without spaces.

@@ -37,7 +37,9 @@ class Settings:
         """What the user chose otherwise than the defaults. Variants stand side by side."""
         parts = []
         if self.threshold_from == "user":
-            parts.append("always answering" if self.threshold == 1 else f"threshold {self.threshold:g}")
+            parts.append(
+                "always answering" if self.threshold == 1 else f"threshold {self.threshold:g}"
+            )
         if self.questions:
             parts.append(f"{self.questions:,} questions")
         return ", ".join(parts + [f"seed {self.seed}"] * bool(self.seed))
@@ -133,7 +135,10 @@ def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "
         stored = _results(kind, origin.data_fingerprint)
         twins = [each for each in stored if each.number and _content(each) == _content(result)]
         if name:
-            taken = [*listed_models(), *(each.name or each.origin.source for each in stored if each not in twins)]
+            taken = [
+                *listed_models(),
+                *(each.name or each.origin.source for each in stored if each not in twins),
+            ]
             result = replace(result, name=index.unused_name(name, taken))
         for twin in twins:
             if twin.name == result.name:
@@ -167,13 +172,14 @@ def _results(kind: Kind, fingerprint: str, name: str = "") -> list[Result]:
     return [
         each
         for each in sorted(found, key=age, reverse=True)
-        if each.kind == kind and (each.origin.data_fingerprint == fingerprint or each.origin.data == name)
+        if each.kind == kind
+        and (each.origin.data_fingerprint == fingerprint or each.origin.data == name)
     ]
 
 
 def _result(row: Mapping[str, Any], folder: Path) -> Result:
     fields = {name: row[name] for name in Origin.__dataclass_fields__}
-    origin = Origin(**fields | {"settings": Settings(**json.loads(row["settings"]))})
+    origin = replace(Origin(**fields), settings=Settings(**json.loads(row["settings"])))
     return Result(row["kind"], row["name"], origin, folder / row["file"], row.get("number", 0))
 
 

@@ -35,9 +35,8 @@ _ATTENTION_1 = (
     | dict.fromkeys(["dates", "other_words", "related", "related_share"], pa.float32())
     | dict.fromkeys(["entropy", "gold", "gold_share"], pa.float32())
 )
-_SHARES = (
-    {"id": pa.string(), "answers_from": pa.list_(pa.uint8())}
-    | dict.fromkeys(["best_exact", "best_f1"], pa.list_(pa.float64()))
+_SHARES = {"id": pa.string(), "answers_from": pa.list_(pa.uint8())} | dict.fromkeys(
+    ["best_exact", "best_f1"], pa.list_(pa.float64())
 )
 _STRESS = (
     _QUESTION
@@ -52,6 +51,7 @@ FORMATS: dict[str, list[Columns]] = {
     "shares": [_SHARES],
     "stress": [_STRESS],
 }
+_NOISY = ("no_answer_probability", "confidence")  # These pack better a byte at a time.
 _UNKNOWN = {pa.string(): "", pa.uint32(): 0}
 
 
@@ -75,7 +75,18 @@ def load_table(path: Path, kind: str) -> pd.DataFrame:
 def parquet_bytes(table: pa.Table, metadata: Mapping[str, str]) -> bytes:
     content = pa.BufferOutputStream()
     stamped = table.replace_schema_metadata(metadata)
-    pq.write_table(stamped, content, compression="zstd", compression_level=9)
+    split = [name for name in _NOISY if name in table.column_names]
+    others = [
+        name for name in table.column_names if name not in (*split, "id", "question_checksum")
+    ]
+    pq.write_table(
+        stamped,
+        content,
+        compression="zstd",
+        compression_level=9,
+        use_dictionary=others,
+        use_byte_stream_split=split,
+    )
     return bytes(content.getvalue().to_pybytes())
 
 

@@ -54,9 +54,13 @@ def answers(system: System) -> Measured:
 
     def build(rows: list[Row]) -> "pd.DataFrame":
         by_id = {row["id"]: row for row in rows}
-        return run_from_rows([by_id.get(e.id) or predicted_row(e, None) for e in system.data.examples])
+        return run_from_rows(
+            [by_id.get(e.id) or predicted_row(e, None) for e in system.data.examples]
+        )
 
-    return system.measure("answers", "Answering", lambda: system.readable(system.data.examples), work, build)
+    return system.measure(
+        "answers", "Answering", lambda: system.readable(system.data.examples), work, build
+    )
 
 
 def shares(system: System) -> Measured | None:
@@ -76,7 +80,11 @@ def shares(system: System) -> Measured | None:
             yield shares_row(example, predictions)
 
     return system.measure(
-        "shares", "Trying every share", lambda: system.readable(system.data.examples), work, pd.DataFrame
+        "shares",
+        "Trying every share",
+        lambda: system.readable(system.data.examples),
+        work,
+        pd.DataFrame,
     )
 
 

@@ -66,7 +66,9 @@ class StressTests(Study):
     def failures(self) -> list[Example]:
         """The changed questions on which some model failed."""
         failed = {
-            f"{row['id']}-{row['change']}": stressing.made_again(row, system.data.example(row["id"]))
+            f"{row['id']}-{row['change']}": stressing.made_again(
+                row, system.data.example(row["id"])
+            )
             for label, system in self.systems.items()
             for row in self.measured[label].table.to_dict("records")
             if row["failed"]
@@ -91,7 +93,9 @@ def stress(
 ) -> StressTests:
     if questions < 1 or not 0 <= seed <= 2**31:
         raise QavizError("A stress test takes at least one question, and a seed from 0 to 2**31.")
-    return StressTests({name: _stress(each, questions, seed) for name, each in systems.items()}, systems)
+    return StressTests(
+        {name: _stress(each, questions, seed) for name, each in systems.items()}, systems
+    )
 
 
 def claims(systems: Mapping[str, System]) -> Claims:

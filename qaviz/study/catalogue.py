@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qaviz.data.datasets import DEV
 from qaviz.data.model_folder import CONFIG_FILE
 from qaviz.exceptions import QavizError
 from qaviz.files import write_bytes
 from qaviz.store import index, models
-from qaviz.store.datasets import StoredDataset, dataset_labels, delete_dataset, imported_datasets
-from qaviz.store.datasets import find_dataset
+from qaviz.store.datasets import (
+    StoredDataset,
+    dataset_labels,
+    delete_dataset,
+    find_dataset,
+    imported_datasets,
+)
 from qaviz.store.migration import migrate
 from qaviz.store.models import Model
 from qaviz.store.results import Result, delete_result, find_result, listed_results
@@ -58,7 +62,11 @@ def list_imports() -> list[Import]:
 
 
 def find_import(name: str, kind: str | None = None, data: str | None = None) -> Import:
-    fitting = [each for each in list_imports() if kind in (None, each.kind) and data in (None, each.dataset)]
+    fitting = [
+        each
+        for each in list_imports()
+        if kind in (None, each.kind) and data in (None, each.dataset)
+    ]
     # A run's label grows when a model takes its name, or when its model changes.
     found = [each for each in fitting if name in (each.name, each.item.name)]
     if not found:
@@ -77,7 +85,9 @@ def add_model(name: str, threshold: float | None = None) -> tuple[Model, str]:
     return models.add_model(model, threshold), assumption
 
 
-def upload_model(files: Mapping[str, bytes], name: str, threshold: float | None = None) -> tuple[Model, str]:
+def upload_model(
+    files: Mapping[str, bytes], name: str, threshold: float | None = None
+) -> tuple[Model, str]:
     """Like `add_model`, for a copy of a folder's files."""
     files = {file: each for file, each in files.items() if Path(file).suffix in MODEL_ENDINGS}
     if CONFIG_FILE not in files:

@@ -29,7 +29,9 @@ SCORE_ENDINGS = (".csv", ".tex")
 class Comparison:
     """In a pair, a difference is B less A."""
 
-    def __init__(self, runs: Mapping[str, Run], part: str = "all", baseline: str | None = None) -> None:
+    def __init__(
+        self, runs: Mapping[str, Run], part: str = "all", baseline: str | None = None
+    ) -> None:
         self.runs, self.part, self.baseline = dict(runs), part, baseline
         comparison.pairs_of(runs, baseline)
         self._rows = {name: run.scored_rows() for name, run in runs.items()}
@@ -158,14 +160,19 @@ def compare(
     else:
         found = [(source, run_of(source)) for source in sources]
         runs = _by_name(found)
-        given = {str(source): name for (source, _), name in zip(found, runs, strict=True) if isinstance(source, str | Path)}
+        given = {
+            str(source): name
+            for (source, _), name in zip(found, runs, strict=True)
+            if isinstance(source, str | Path)
+        }
         baseline = baseline if baseline in runs else given.get(str(baseline), baseline)
     return Comparison(runs, part, baseline)
 
 
 def _by_name(found: list[tuple[Any, Run]]) -> dict[str, Run]:
     """Runs that share a name go by what they were given as, and failing that by number."""
-    counts, runs = Counter(run.name for _, run in found), {}
+    counts = Counter(run.name for _, run in found)
+    runs: dict[str, Run] = {}
     for source, run in found:
         name = str(source) if counts[run.name] > 1 and isinstance(source, str | Path) else run.name
         runs[unused_label(name, runs)] = run

@@ -1,7 +1,6 @@
 """Questions, from wherever the user has them."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from qaviz.data.datasets import BUILT_IN, dataset_path, fingerprint_of
 from qaviz.data.examples import Example
 from qaviz.data.formats import Columns, Repair, read_with_repairs, warn_of_repairs
 from qaviz.exceptions import QavizError
+from qaviz.files import is_file
 from qaviz.store import datasets as store
 from qaviz.store.datasets import StoredDataset
 from qaviz.store.migration import migrate
@@ -55,7 +55,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         content = self._content
-        return content.fingerprint if isinstance(content, StoredDataset) else fingerprint_of(content)
+        return (
+            content.fingerprint if isinstance(content, StoredDataset) else fingerprint_of(content)
+        )
 
     @property
     def has_text(self) -> bool:
@@ -112,7 +114,9 @@ class Dataset:
             if is_opened or (stored.path and not any(each.extra for each in self.examples)):
                 self.name = stored.name
                 return self.name
-        self._content = store.save_dataset(self.examples, self.name if name is None else name, any_name=not is_named)
+        self._content = store.save_dataset(
+            self.examples, self.name if name is None else name, any_name=not is_named
+        )
         self.name, self._is_named = self._content.name, False
         return self.name
 
@@ -141,6 +145,7 @@ def dataset(
     logged, unless `quiet`.
     """
     migrate()
+    named = column_names(columns)
     default, label = "questions", "The data"
     if isinstance(source, str | Path):
         default, label = name_from_file(source), str(source)
@@ -148,7 +153,7 @@ def dataset(
             source = Dataset(stored.name, stored)
     if isinstance(source, Dataset):
         return source if name is None else Dataset(name, source.examples, is_named=True)
-    examples, repairs = read_with_repairs(source, column_names(columns))
+    examples, repairs = read_with_repairs(source, named)
     if not quiet:
         warn_of_repairs(repairs, label)
         if 0 < (count := sum(not example.labelled for example in examples)) < len(examples):
@@ -167,11 +172,6 @@ def column_names(columns: ColumnNames) -> Columns:
 
 def name_from_file(path: str | Path) -> str:
     return Path(Path(path).name.removesuffix(".gz")).stem
-
-
-def is_file(path: str | Path) -> bool:
-    """A pipe counts. Path's own test raises on a name that is too long for a file."""
-    return os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
 
 
 def _stored(source: str | Path) -> StoredDataset | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from qaviz.data.examples import Example
-from qaviz.data.model_folder import CONFIG_FILE, EnsembleConfig, load_config, refuse_to_replace
+from qaviz.data.model_folder import EnsembleConfig, load_config, refuse_to_replace
 from qaviz.exceptions import QavizError
 from qaviz.readers.ensemble import try_shares
 from qaviz.readers.loading import load_model
@@ -31,14 +31,20 @@ def make_ensemble(
     tried = try_shares(members, prepare_dev(dev()))
     best = max(tried, key=lambda shares: tried[shares].f1)
     parameters = sum(p.numel() for member in members for p in member.model.parameters())
-    EnsembleConfig(parameters, tried[best].threshold, dict(zip(names, best, strict=True))).save(folder)
+    EnsembleConfig(parameters, tried[best].threshold, dict(zip(names, best, strict=True))).save(
+        folder
+    )
     return tried
 
 
 def _holds_ensemble_of(names: Sequence[str], folder: Path) -> bool:
     try:
         config = load_config(folder)
-        old = {find_model(name).source for name in config.members} if isinstance(config, EnsembleConfig) else None
+        old = (
+            {find_model(name).source for name in config.members}
+            if isinstance(config, EnsembleConfig)
+            else None
+        )
     except QavizError:
         return False
     return old == {find_model(name).source for name in names}

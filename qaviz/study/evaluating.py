@@ -8,10 +8,11 @@ from typing import Any
 from qaviz.data.formats import read_predictions
 from qaviz.data.model_folder import HUB, PYTHON
 from qaviz.exceptions import QavizError
+from qaviz.files import is_file
 from qaviz.store.models import Model, find_model, listed_models
-from qaviz.store.results import Result, labelled, listed_results
+from qaviz.store.results import Result, labelled
 from qaviz.study import answering
-from qaviz.study.datasets import ColumnNames, Dataset, column_names, is_file, name_from_file
+from qaviz.study.datasets import ColumnNames, Dataset, column_names, name_from_file
 from qaviz.study.runs import Run, TextRun
 from qaviz.study.systems import Measured, Options, System
 
@@ -26,7 +27,9 @@ def evaluate(
     if not is_name and not hasattr(source, "predict_in_order"):
         predictions = read_predictions(source, data.examples, scores, column_names(columns))
         is_path = isinstance(source, str | Path)
-        name, file = (name_from_file(source), Path(source).name) if is_path else ("predictions",) * 2
+        name, file = (
+            (name_from_file(source), Path(source).name) if is_path else ("predictions",) * 2
+        )
         run: Run = TextRun(name, data, predictions, file, options.on_progress)
     elif scores is not None:
         raise QavizError("No-answer scores go with predictions, and not with a model or a run.")

@@ -51,7 +51,9 @@ def assumptions(label: str, origin: Origin) -> list[str]:
     return [f"{label}: {origin.settings.assumption}"] * bool(origin.settings.assumption)
 
 
-def stamped(table: "pd.DataFrame", origins: Mapping[str, Origin], part: str = "all") -> "pd.DataFrame":
+def stamped(
+    table: "pd.DataFrame", origins: Mapping[str, Origin], part: str = "all"
+) -> "pd.DataFrame":
     """With `about` in columns: of each row's model or, failing that, of them all."""
     facts = {label: about(label, origin, part) for label, origin in origins.items()}
     by_row = "model" in table and table["model"].isin(list(facts)).all()
@@ -65,6 +67,8 @@ def stamped(table: "pd.DataFrame", origins: Mapping[str, Origin], part: str = "a
         elif name == "model":
             columns[name] = "; ".join(values)
         else:
-            listed = (f"{label}: {each}" for label, each in values.items() if each not in (None, ""))
+            listed = (
+                f"{label}: {each}" for label, each in values.items() if each not in (None, "")
+            )
             columns[name] = "; ".join(listed)
     return table.assign(**{name: cells for name, cells in columns.items() if name not in table})

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from qaviz.analysis.comparison import align, in_part
-from qaviz.analysis.failures import errors_of, with_text
 from qaviz.analysis.summary import summary_tables
 from qaviz.exceptions import QavizError
 from qaviz.figures.documents import report_html

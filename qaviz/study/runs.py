@@ -1,7 +1,6 @@
 """One system's results on one data set."""
 
-import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +12,7 @@ from qaviz.data.examples import Example
 from qaviz.data.formats import TextPrediction
 from qaviz.exceptions import QavizError
 from qaviz.store import index
-from qaviz.store.results import Origin, Result, Settings, save_result
-from qaviz.study import answering
+from qaviz.store.results import Origin, Settings, save_result
 from qaviz.study.datasets import UNSCORABLE, Dataset
 from qaviz.study.provenance import about, assumptions, described
 from qaviz.study.systems import BYTES_A_QUESTION, Measured, OnProgress, System
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
     from qaviz.readers.blocks import Block
     from qaviz.readers.reader import Reader
     from qaviz.study.behaviour import Claims, StressTests
-
 
 
 class Run:
@@ -77,7 +74,8 @@ class Run:
         """The best EM and F1 at any threshold, under the official scorer's keys."""
         from qaviz.analysis.thresholds import threshold_curve
 
-        curve, found = threshold_curve(self.scored_rows()), {}
+        curve = threshold_curve(self.scored_rows())
+        found: dict[str, float] = {}
         for metric in ("exact", "f1"):
             best = curve.loc[curve[metric].idxmax()]
             found |= {f"best_{metric}": best[metric], f"best_{metric}_thresh": best["threshold"]}
@@ -140,7 +138,10 @@ class Run:
     ) -> "Answer":
         """The question with this id, with its attention; or with `blocks`, or with other text."""
         example = self.data.example(key)
-        texts = example.passage if passage is None else passage, example.question if question is None else question
+        texts = (
+            example.passage if passage is None else passage,
+            example.question if question is None else question,
+        )
         return self.reader.study(rewritten(example, *texts), blocks)
 
     def importance(self, key: object) -> "Importance":
@@ -180,7 +181,7 @@ class Run:
     def needed_system(self) -> System:
         if not self.system:
             result = self.measured.result
-            reason = result and result.outdated or "Only its predictions are known."
+            reason = (result and result.outdated) or "Only its predictions are known."
             raise QavizError(f"This needs the model behind {self.name}. {reason}")
         return self.system
 
@@ -197,7 +198,9 @@ class Run:
             scores = self.scores
         except QavizError as error:
             return str(error)
-        return f"F1 {scores['f1']:.2f} and EM {scores['exact']:.2f} on {scores['total']:,} questions."
+        return (
+            f"F1 {scores['f1']:.2f} and EM {scores['exact']:.2f} on {scores['total']:,} questions."
+        )
 
     def __repr__(self) -> str:
         return f"<Run of {self.name} on {self.data.name}: {self._headline()}>"
@@ -251,7 +254,9 @@ class TextRun(Run):
     def scores(self) -> dict[str, float]:
         labelled = self._labelled()
         missing = sum(example.id not in self._predictions for example in labelled)
-        return scoring.evaluate(labelled, self.predictions) | ({"missing": missing} if missing else {})
+        return scoring.evaluate(labelled, self.predictions) | (
+            {"missing": missing} if missing else {}
+        )
 
     @property
     def best_thresholds(self) -> dict[str, float]:

@@ -75,7 +75,9 @@ def configured(reader: "Reader", settings: Settings) -> "Reader":
     return reader.configured(threshold=threshold, max_answer_tokens=settings.max_answer_tokens)
 
 
-def load(model: str | Path | Model, device: str = "cpu", threshold: float | None = None) -> "Reader":
+def load(
+    model: str | Path | Model, device: str = "cpu", threshold: float | None = None
+) -> "Reader":
     if not isinstance(model, Model):
         migrate()
         model = find_model(model)
@@ -180,7 +182,9 @@ class System:
 
     def origin(self, **more: Any) -> Origin:
         settings = replace(self.settings, **more)  # Loading may fetch the model, so this is first.
-        return Origin(self.data.name, self.data.fingerprint, self.name, self.fingerprint, settings, VERSION)
+        return Origin(
+            self.data.name, self.data.fingerprint, self.name, self.fingerprint, settings, VERSION
+        )
 
     def keep(self, measured: Measured, kind: Kind, name: str = "") -> Measured:
         """The model is listed too, if it is not yet."""

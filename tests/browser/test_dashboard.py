@@ -9,11 +9,9 @@ from urllib.parse import urlsplit
 
 from driving import choose, dashboard, listens_on_every_interface, on_start, paste
 from playwright.sync_api import expect
-from support import ANSWER, PASSAGE, QUESTION, example, load, squad_json
+from support import ANSWER, PASSAGE, QUESTION, example, load, shipped, squad_json
 
 from qaviz.analysis.failures import errors_of
-from qaviz.analysis.runs import load_run
-from qaviz.analysis.store import stored
 from qaviz.data.history import History, Sweep
 
 
@@ -80,7 +78,7 @@ def test_every_view_opens_from_its_link(visit, url):
 
 
 def test_from_a_category_to_a_failures_heatmaps(visit, url):
-    errors = errors_of(load_run(stored("sample")["rnet"]), category="missed_answer")
+    errors = errors_of(shipped("rnet", "sample"), category="missed_answer")
     page = visit(f"{url}/errors")
     choose(page, "Model", "rnet")
     expect(page).to_have_url(re.compile("model=rnet"))
@@ -101,7 +99,7 @@ def test_from_a_category_to_a_failures_heatmaps(visit, url):
 
 
 def test_filters_narrow_the_failures(visit, url):
-    run = load_run(stored("sample")["hybrid"])
+    run = shipped("hybrid", "sample")
     first = errors_of(run, title="Piano").iloc[0]
     page = visit(f"{url}/errors?article=Piano&type={first['question_type']}")
     expect(page.get_by_text(first["id"])).to_be_visible()
@@ -111,7 +109,7 @@ def test_filters_narrow_the_failures(visit, url):
 
 
 def test_scores_and_counts_need_no_download(visit, url):
-    run = load_run(stored("dev-v2.0")["hybrid"])
+    run = shipped("hybrid", "dev-v2.0")
     page = visit(f"{url}/compare?part=all&model=hybrid&model=bidaf")
     expect(page.locator(".textpoint").first).to_have_text(f"{100 * run['f1'].mean():.1f}")
     page.get_by_role("radio", name="Dev half").click()

@@ -4,17 +4,15 @@ import re
 
 from driving import choose, dashboard, paste
 from playwright.sync_api import expect
-from support import PASSAGE, QUESTION
+from support import PASSAGE, QUESTION, shipped
 
 from qaviz.analysis.comparison import changes
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import errors_of
-from qaviz.analysis.runs import load_run
-from qaviz.analysis.store import stored
 
 
 def sample_run(model):
-    return load_run(stored("sample")[model])
+    return shipped(model, "sample")
 
 
 def correct(page, category, note):

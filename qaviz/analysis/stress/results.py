@@ -3,11 +3,9 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-import pyarrow as pa
 
 from qaviz.analysis.runs import Row, passage_checksum
 from qaviz.analysis.statistics import Estimate, estimates

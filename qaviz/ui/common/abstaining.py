@@ -8,7 +8,9 @@ from qaviz.store.results import Settings
 from qaviz.ui.common import url
 
 LABEL = "Abstaining"
-HELP = "By default a model has its own threshold, and always answers if every question has an answer."
+HELP = (
+    "By default a model has its own threshold, and always answers if every question has an answer."
+)
 USUAL = (1, 0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05)
 
 
@@ -18,7 +20,9 @@ def choose_threshold() -> float | None:
     with suppress(ValueError):
         if 0 <= (asked := float(st.query_params.get("threshold", ""))) <= 1:
             offered.append(asked)
-    labels = {"": _label(None)} | {f"{each:g}": _label(each) for each in sorted(offered, reverse=True)}
+    labels = {"": _label(None)} | {
+        f"{each:g}": _label(each) for each in sorted(offered, reverse=True)
+    }
     return float(chosen) if (chosen := url.select(LABEL, "threshold", labels, help=HELP)) else None
 
 

@@ -1,7 +1,6 @@
 """Choosing a data set, finding its results, and fetching its text."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import streamlit as st
 
@@ -33,7 +32,9 @@ def choose_results(kind: Kind, resets: tuple[str, ...] = ()) -> tuple[Dataset, d
         data = choose_dataset(DEV, resets)
         results = data.results(kind)
         current = [label for label, result in results.items() if not result.outdated]
-        chosen = url.multiselect("Models", "model", list(results), current or list(results), resets=("page",))
+        chosen = url.multiselect(
+            "Models", "model", list(results), current or list(results), resets=("page",)
+        )
         offer_to_run(data, results, kind)
     jobs.show_jobs()
     if not chosen:
@@ -51,7 +52,9 @@ def explain_results(results: Mapping[str, Result]) -> None:
     for reason, labels in outdated.items():
         if reason:
             frame.notice(f"{'; '.join(labels)}: {reason}")
-    if said := [each for label, result in results.items() for each in assumptions(label, result.origin)]:
+    if said := [
+        each for label, result in results.items() for each in assumptions(label, result.origin)
+    ]:
         frame.note(" ".join(said))
 
 

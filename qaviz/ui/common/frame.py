@@ -95,8 +95,14 @@ def link(page: str, label: str, **parameters: str | list[str]) -> None:
 
 def inspect_link(dataset: str, example: str, results: Sequence[Result]) -> None:
     """With those of their models that are still as they were, and read as the first did."""
-    ways = [(each.model, abstaining.as_parameters(each.origin.settings)) for each in results if each.model]
+    ways = [
+        (each.model, abstaining.as_parameters(each.origin.settings))
+        for each in results
+        if each.model
+    ]
     if models := [model for model, way in ways if way == ways[0][1]][:MAX_INSPECTED]:
-        link("Inspect", "See its heatmaps", data=dataset, example=example, model=models, **ways[0][1])
+        link(
+            "Inspect", "See its heatmaps", data=dataset, example=example, model=models, **ways[0][1]
+        )
     else:
         link("Inspect", "Ask our model", data=dataset, example=example)

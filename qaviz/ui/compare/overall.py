@@ -1,14 +1,11 @@
 """Compare's views of all the chosen systems at once."""
 
-from functools import partial
-
 from qaviz.analysis import comparison
 from qaviz.analysis.comparison import METRICS
 from qaviz.analysis.summary import lost_table
 from qaviz.data.datasets import DEV, SAMPLE
 from qaviz.figures.estimates import score_intervals
 from qaviz.figures.results import points_lost_bars
-from qaviz.figures.tables import latex_scores
 from qaviz.ui.common import frame, url
 from qaviz.ui.common.tables import show_table
 from qaviz.ui.compare.compared import Compared

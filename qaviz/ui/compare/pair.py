@@ -58,7 +58,9 @@ def pair_view(compared: Compared) -> None:
             f"{len(changes['broken']):,} of its exact answers. The category is that of the one "
             "that is wrong. Click a bar to read them."
         )
-        offer_csv(pd.DataFrame(counts).rename_axis("category").reset_index(), "changes", compared.stamp)
+        offer_csv(
+            pd.DataFrame(counts).rename_axis("category").reset_index(), "changes", compared.stamp
+        )
 
 
 def _differences(compared: Compared, a: str, b: str) -> str:

@@ -12,7 +12,7 @@ from qaviz.figures import markup
 from qaviz.figures.estimates import CURVES, calibration_lines, threshold_lines
 from qaviz.store.models import find_model
 from qaviz.store.results import find_result
-from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common import frame, url
 from qaviz.ui.common.tables import Stamp, offer_csv, stamp_of
 from qaviz.ui.compare.compared import Compared
 
@@ -32,8 +32,14 @@ def threshold_view(compared: Compared) -> None:
         own = 0.5 if origin.settings.threshold is None else round(origin.settings.threshold, 2)
         threshold = url.slider("No-answer threshold", "threshold", 0.0, 1.0, 0.01, own)
     title = "Scores at each threshold"
-    shares = find_result("shares", origin.data_fingerprint, origin.model_fingerprint, origin.settings.variant)
-    if shares and result.model and isinstance(config := find_model(result.model).config, EnsembleConfig):
+    shares = find_result(
+        "shares", origin.data_fingerprint, origin.model_fingerprint, origin.settings.variant
+    )
+    if (
+        shares
+        and result.model
+        and isinstance(config := find_model(result.model).config, EnsembleConfig)
+    ):
         (first, share), (second, _) = config.members.items()
         with sliders:
             share = url.slider("r, the first member's share", "r", 0.0, 1.0, 0.1, round(share, 1))

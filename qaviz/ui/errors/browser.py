@@ -61,7 +61,11 @@ def list_failures(data: Dataset, label: str, result: Result, errors: pd.DataFram
         frame.download(
             "CSV",
             "errors.csv",
-            lambda: csv_file(stamped(result_table(errors, examples).drop(columns="passage"), {label: result.origin})),
+            lambda: csv_file(
+                stamped(
+                    result_table(errors, examples).drop(columns="passage"), {label: result.origin}
+                )
+            ),
         )
     caches.read_with(result.origin.settings)
     for failure, row in zip(failures_in_run(page, examples), page.to_dict("records"), strict=True):

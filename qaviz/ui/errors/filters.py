@@ -7,7 +7,7 @@ import pandas as pd
 from qaviz.analysis.failures import containing, errors_of
 from qaviz.analysis.features import QUESTION_TYPES
 from qaviz.analysis.runs import MISSING
-from qaviz.data.datasets import BUILT_IN, SAMPLE, dataset_path
+from qaviz.data.datasets import BUILT_IN, SAMPLE
 from qaviz.study.datasets import Dataset
 from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import offer_download

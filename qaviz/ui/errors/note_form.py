@@ -9,7 +9,7 @@ from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.figures.results import category_label
 from qaviz.store import notes
 from qaviz.store.results import Result
-from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common import frame, url
 
 OPENED = "noted_row"
 

@@ -44,7 +44,9 @@ def data_form() -> None:
             with st.spinner("Saving…"):
                 data.save()
     labelled = sum(example.labelled for example in data.examples)
-    frame.notice(f"Imported {len(data):,} questions as “{data.name}”; {labelled:,} of them can be scored.")
+    frame.notice(
+        f"Imported {len(data):,} questions as “{data.name}”; {labelled:,} of them can be scored."
+    )
     if run:
         _announce(run)
     if data.repairs:

@@ -14,11 +14,9 @@ from qaviz.figures import cards, markup
 from qaviz.readers.answer import Answer
 from qaviz.scoring import score
 from qaviz.store.models import DEFAULT_MODEL, listed_models
-from qaviz.store.results import Settings
 from qaviz.study.datasets import Dataset
 from qaviz.study.systems import settings_for
-from qaviz.ui.common import abstaining
-from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common import abstaining, caches, frame, url
 from qaviz.ui.common.category_test import show_category_test
 
 
@@ -30,7 +28,9 @@ def choose_settings(data: Dataset | None) -> None:
     """A data set's question is read as it is in a run."""
     threshold = abstaining.choose_threshold()
     key = "settings", None if data is None else data.fingerprint, threshold
-    settings = caches.derived(key, lambda: settings_for([] if data is None else data.examples, threshold))
+    settings = caches.derived(
+        key, lambda: settings_for([] if data is None else data.examples, threshold)
+    )
     caches.read_with(settings)
     if settings.threshold_from == "data":
         frame.note("Every question of this data set has an answer, so the models always answer.")

@@ -13,8 +13,7 @@ from qaviz.figures.estimates import intervals
 from qaviz.store.models import DEFAULT_MODEL
 from qaviz.study.datasets import Dataset
 from qaviz.study.systems import Measured
-from qaviz.ui.common import abstaining
-from qaviz.ui.common import caches, frame, url
+from qaviz.ui.common import abstaining, caches, frame, url
 from qaviz.ui.common.paging import page_of, with_text_at_hand
 from qaviz.ui.common.tables import Stamp, show_table
 from qaviz.ui.inspect.question_form import open_on_inspect

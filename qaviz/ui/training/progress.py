@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from qaviz.data.history import HISTORY_FILE, History, Sweep
-from qaviz.store.models import model_folders
 from qaviz.figures.training import curves
 from qaviz.locations import TRAINED
+from qaviz.store.models import model_folders
 from qaviz.ui.common import frame, url
 from qaviz.ui.common.tables import offer_csv, show_table, stamp_with
 
@@ -57,4 +57,8 @@ def show_progress(models: Mapping[str, Path], sweeps: Mapping[str, Path]) -> Non
     for name, folder in sweeps.items():
         frame.heading(name)
         with frame.reporting_problems():
-            show_table(pd.DataFrame(Sweep.load(folder).results(folder)), f"sweep-{name}", stamp_with(sweep=name))
+            show_table(
+                pd.DataFrame(Sweep.load(folder).results(folder)),
+                f"sweep-{name}",
+                stamp_with(sweep=name),
+            )

@@ -1,4 +1,5 @@
 import qaviz
 
+
 def Mine():
     return qaviz.load("coattention")
