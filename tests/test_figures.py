@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import EXAMPLES, PASSAGE, QUESTION
 
 import qaviz
-from qaviz.analysis.runs import guessed_rows, run_from_rows
+from qaviz.analysis.runs import run_from_guesses
 from qaviz.data.examples import Span, occurrences
 from qaviz.data.formats import TextPrediction
 from qaviz.data.sentences import sentence_spans
@@ -104,9 +104,7 @@ def test_on_a_crowded_axis_the_tallest_bars_are_named_once():
 
 
 def test_models_that_agree_share_a_card():
-    runs = run_from_rows(
-        list(guessed_rows({"who": TextPrediction("Ingrid", "Ingrid")}, EXAMPLES[:1]))
-    )
+    runs = run_from_guesses(EXAMPLES[:1], {"who": TextPrediction("Ingrid", "Ingrid")})
     [wrong] = runs.to_dict("records")
     other = wrong | {"start": 0, "end": 3}
     shown = cards.result_cards(EXAMPLES[0], {"a": wrong, "b": other, "<c>": wrong})

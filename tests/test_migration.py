@@ -51,7 +51,7 @@ def assert_whole():
 def test_a_model_from_the_first_release_opens_with_its_run(restore, tmp_path):
     restore("0.1.0")
     # One of the sample's questions has changed since, so the run is of other data.
-    [label] = [each for each in qaviz.dataset("sample").results() if "tiny" in each]
+    [label] = [each for each in qaviz.dataset("sample").results() if each.startswith("tiny")]
     run = qaviz.evaluate(label, "sample")
     assert_same(run.measured.result, tmp_path / "models/tiny/runs/sample.parquet")
     assert label == "tiny, earlier run" and run.scores["total"] == 240

@@ -166,8 +166,9 @@ def test_a_changed_models_results_become_earlier_ones_with_their_notes(
 
     assert labels() == labels(kind="attention") == [earlier]
     assert qaviz.evaluate(name, "data").measured.result is None
-    with pytest.raises(QavizError, match="has changed"):
-        old.answer("who")
+    if change is not overruled_threshold:  # That run's own model is still there to ask.
+        with pytest.raises(QavizError, match="has changed"):
+            old.answer("who")
     run("record", name, "--data", "data")
     assert labels() == [name, earlier]
     kept = qaviz.evaluate(earlier, "data")

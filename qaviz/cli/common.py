@@ -183,11 +183,11 @@ def check_output(
         return
     if output.is_dir():
         raise QavizError(f"{output} is a folder. Name a file to write.")
-    if endings and output.suffix:  # Without one, as for a pipe, it makes no claim.
-        check_ending(output, *endings)
     paths = [dataset_path(each) if each in BUILT_IN else each for each in filter(None, inputs)]
     if output.exists() and any(each and is_file(each) and output.samefile(each) for each in paths):
         raise QavizError(f"{output} is an input of this command. Name another file to write.")
+    if endings and output.suffix:  # Without one, as for a pipe, it makes no claim.
+        check_ending(output, *endings)
     nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):
         raise QavizError(f"Cannot write {output}: {nearest} is read-only, or not a folder.")

@@ -80,7 +80,6 @@ def add_model(name: str, threshold: float | None = None) -> tuple[Model, str]:
     """List a model, if it loads. Gives it, and what is assumed about its abstaining."""
     migrate()
     model = models.find_model(name)
-    index.check_room(0)
     assumption = load(model, threshold=threshold).assumption
     return models.add_model(model, threshold), assumption
 

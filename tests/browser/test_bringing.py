@@ -8,6 +8,8 @@ from driving import choose, dashboard, on_start, settle
 from playwright.sync_api import expect
 from support import ANSWER, EXAMPLES, PASSAGE, QUESTION, load, squad_json, write_json
 
+from qaviz.store.datasets import imported_datasets
+
 NAME = "<i>mine</i> ![x](//127.0.0.1:9/a)"
 
 
@@ -81,9 +83,9 @@ def test_a_cancelled_import_keeps_nothing(visit, tmp_path):
         tmp_path / "hooks",
         "import os, time\n"
         "from qaviz.data import formats\n"
-        "def read(path, plain=formats.read_with_repairs):\n"
+        "def read(*arguments, plain=formats.read_with_repairs):\n"
         "    while not os.path.exists('go'): time.sleep(0.05)\n"
-        "    return plain(path)\n"
+        "    return plain(*arguments)\n"
         "formats.read_with_repairs = read\n",
     )
     with dashboard(tmp_path, **held) as address:
@@ -97,7 +99,39 @@ def test_a_cancelled_import_keeps_nothing(visit, tmp_path):
         page.get_by_role("button", name="Import data").click()
         expect(page.get_by_text("Imported 3 questions as “again”")).to_be_visible()
         expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
-    assert [path.name for path in (tmp_path / "home/datasets").iterdir()] == ["again.json.gz"]
+    assert list(imported_datasets()) == ["again"]
+
+
+def test_a_preview_lets_the_user_name_the_columns(visit, url, tmp_path):
+    header, row = "text,question,truth,ours,desk", f'"{PASSAGE}",{QUESTION},{ANSWER},Ingrid,<b>x'
+    (tmp_path / "both.csv").write_text(f"{header}\n{row}\n")
+    page = visit(f"{url}/import")
+    upload(page, "Data file", tmp_path / "both.csv")
+    expect(page.get_by_test_id("stDataFrame")).to_contain_text("truth")
+    for role, name in (("Passage", "text"), ("Gold", "truth"), ("Prediction", "ours")):
+        choose(page, f"{role} column", name)
+        settle(page)
+    for _ in range(2):
+        page.get_by_role("button", name="Import data").click()
+        expect(page.get_by_text("Imported 1 predictions as “ours”")).to_be_visible()
+    page.get_by_role("link", name="See its errors").click()
+    expect(page.locator(".qa-facts")).to_contain_text("Incomplete span")
+    assert b",<b>x,ours,both,all," in saved(page, "↓ CSV")
+
+    page.get_by_role("button", name="Run a model").click()
+    page.get_by_role("button", name="Start").click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("bidaf on both: done")).to_be_visible()
+    page = visit(f"{url}/compare?data=both")
+    expect(page.get_by_text("bidaf always answers here")).to_be_visible()
+    page = visit(f"{url}/?data=both")
+    expect(page.locator(".qa-facts")).to_contain_text("Never abstains")
+    choose(page, "Abstaining", "of 0.3")
+    expect(page.locator(".qa-facts")).to_contain_text("abstains above 30%")
+    page = visit(f"{url}/import")
+    page.get_by_role("button", name="Delete").first.click()
+    page.get_by_role("button", name="Delete it").click()
+    expect(page.get_by_text("Nothing yet.")).to_be_visible()
 
 
 def test_an_uploaded_checkpoint_shows_its_layers_and_heads(visit, url, checkpoint):

@@ -4,7 +4,6 @@ import shutil
 import site
 import subprocess
 import venv
-from pathlib import Path
 
 import pytest
 from driving import dashboard, listens_on_every_interface
@@ -51,7 +50,7 @@ def test_an_installed_qaviz_works_and_writes_nothing_beside_itself(
     (tmp_path / "passage.txt").write_text(PASSAGE)
     expected = load("hybrid").answer(PASSAGE, QUESTION).text or "(no answer)"
     assert command("ask", "hybrid", QUESTION, "--passage", "passage.txt") == expected
-    assert Path(command("record", "bidaf", "--data", "sample")).is_relative_to(tmp_path / "home")
+    assert command("record", "bidaf", "--data", "sample") == "bidaf on sample"
     with dashboard(tmp_path, str(interpreter)) as address:
         expect(visit(address).locator(".hm image")).to_have_count(1)
         expect(visit(f"{address}/compare").locator(".ytick").get_by_text("hybrid")).to_be_visible()
