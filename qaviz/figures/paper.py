@@ -1,7 +1,9 @@
 """Heatmaps as files for a paper, and attention as arrays."""
 
 import io
+import logging
 import threading
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from qaviz.exceptions import QavizError
 from qaviz.figures import palette
+from qaviz.figures.fonts import MAIN_FONT, fonts_for
 from qaviz.figures.grids import Grid, Side, peak_of
 from qaviz.readers.answer import Answer
 
@@ -17,19 +20,20 @@ MAX_CELLS = 400_000  # Each is a shape of its own.
 CELL_INCHES = 0.16
 MAX_INCHES = 24
 LABEL_INCHES = 1.5
-# Where they are installed, these supply the letters that Matplotlib's own font lacks.
-OTHER_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Arial Unicode MS", "Microsoft YaHei")
 _DRAWING = threading.Lock()  # Matplotlib's settings are global.
+
+log = logging.getLogger(__name__)
 
 
 def heatmap_file(shown: Sequence[Grid], image_format: str, *, is_change: bool = False) -> bytes:
     """In SVG and PDF, cells are shapes and labels are text."""
     import matplotlib
-    from matplotlib.font_manager import get_font_names
 
     check_drawable(shown)
+    if image_format != "svg" and (note := missing_font_note(shown)):  # SVG's viewer finds fonts.
+        log.warning("%s", note)
     settings: Any = {
-        "font.family": ["DejaVu Sans", *sorted(set(OTHER_FONTS) & set(get_font_names()))],
+        "font.family": fonts_for(_text_of(shown)).families,
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
@@ -37,11 +41,23 @@ def heatmap_file(shown: Sequence[Grid], image_format: str, *, is_change: bool = 
         "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     }
     content = io.BytesIO()
-    with _DRAWING, matplotlib.rc_context(settings):
+    with _DRAWING, matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         _figure(shown, is_change).savefig(
             content, format=image_format, dpi=200, bbox_inches="tight"
         )
     return content.getvalue()
+
+
+def missing_font_note(shown: Sequence[Grid]) -> str | None:
+    """What to install, if a PNG or PDF of these would have boxes for letters."""
+    if not (missing := fonts_for(_text_of(shown)).missing):
+        return None
+    return (
+        f"No installed font has {len(missing)} of this figure's characters, such as "
+        f"“{missing[:5]}”, so PNG and PDF draw boxes for them. Save it as SVG, or install the Noto "
+        "font for their script (on Debian and Ubuntu, fonts-noto-cjk and fonts-noto-core)."
+    )
 
 
 def check_drawable(shown: Sequence[Grid]) -> None:
@@ -83,7 +99,10 @@ def _figure(shown: Sequence[Grid], is_change: bool) -> Any:
         )
         mesh.set(edgecolor="face", linewidth=0.2)  # Viewers draw seams between bare cells.
         axes.invert_yaxis()
-        axes.set_title(_printable(grid.name), loc="left", fontweight="bold")
+        # Other fonts may have no bold, which Matplotlib would warn of.
+        bold = {"fontweight": "bold", "fontfamily": MAIN_FONT}
+        is_plain = fonts_for(name := _printable(grid.name)).families == [MAIN_FONT]
+        axes.set_title(name, loc="left", **(bold if is_plain else {}))
         _label(axes.xaxis, grid.x, axes.axvspan, cell, rotation=90)
         _label(axes.yaxis, grid.y, axes.axhspan, cell, rotation=0)
     bar: Any = figure.colorbar(
@@ -104,5 +123,12 @@ def _label(axis: Any, side: Side, box: Any, cell_inches: float, rotation: int) -
         box(first - 0.5, last + 0.5, fill=False, edgecolor=colour, linestyle=style, linewidth=1.3)
 
 
+def _text_of(shown: Sequence[Grid]) -> str:
+    sides = [side for grid in shown for side in (grid.x, grid.y)]
+    texts = [grid.name for grid in shown] + [t for s in sides for t in (s.title, *s.labels)]
+    return _printable("".join(texts))
+
+
 def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)
+    joiners = "\u200c\u200d"  # They are part of Hindi's and Persian's spelling.
+    return "".join(each if each.isprintable() or each in joiners else "\ufffd" for each in text)
