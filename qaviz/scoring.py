@@ -61,7 +61,9 @@ def score(prediction: str | None, golds: Sequence[str]) -> tuple[float, float]:
     units = scored_units(text)
     predicted = units(prediction)
     references = [words for words in map(units, golds) if words] or [[]]
-    return float(predicted in references), max(word_f1(predicted, gold) for gold in references)
+    if predicted in references:
+        return 1.0, 1.0
+    return 0.0, max(word_f1(predicted, gold) for gold in references)
 
 
 def is_near_enough(prediction: str, golds: Sequence[str]) -> bool:

@@ -54,6 +54,7 @@ def test_a_shifted_offset_is_repaired_and_reported(tmp_path, caplog):
 )
 def test_a_bad_record_is_named(tmp_path, damage, message):
     document = squad_json(EXAMPLES)
+    document["data"][1]["paragraphs"][0]["qas"][0]["is_impossible"] = True
     damage(first_question(document))
     with pytest.raises(QavizError, match=message):
         read_examples(write_json(tmp_path / "d.json", document), need_answers=True)
@@ -64,7 +65,7 @@ def test_a_bad_record_is_named(tmp_path, damage, message):
     [
         ("d.json", b"", "not valid JSON"),
         ("d.json", b"[" * 100_000, "not valid JSON"),
-        ("d.json", b"[1]", "record 1 has no 'context'"),
+        ("d.json", b"[1]", "not a data file"),
         ("d.json", b'{"data": []}', "holds no questions"),
         ("d.json", "{}".encode("utf-16"), "not UTF-8"),
         ("d.json.gz", gzip.compress(b"{}" * 99)[:-9], "Cannot read"),
@@ -94,7 +95,11 @@ def test_missing_and_extra_predictions_are_counted(tmp_path, caplog):
 
 @pytest.mark.parametrize(
     ("document", "message"),
-    [({"x": ""}, "another data set"), ({"7": None}, "'7' is not text"), ([1], "not a prediction")],
+    [
+        ({"x": ""}, "another data set"),
+        ({"7": True}, "'7': the prediction is not text"),
+        ([1], "cannot be paired"),
+    ],
 )
 def test_bad_predictions_are_refused(tmp_path, document, message):
     with pytest.raises(QavizError, match=message):

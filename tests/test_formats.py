@@ -111,7 +111,7 @@ def test_ids_and_labels_may_be_absent(tmp_path):
     rows = [["context", "question", "answer"], [TEXT, "Code?", ""], [TEXT, "Code?", ""]]
     examples, repairs = read_with_repairs(saved(tmp_path, "d.csv", table(rows)))
     assert [(e.id, e.labelled) for e in examples] == [("1", False), ("2", False)]
-    assert [repair.cause for repair in repairs] == ["no id"] * 2
+    assert not repairs
 
 
 def test_empty_values_as_pandas_writes_them_and_half_an_emoji(run, tmp_path):
@@ -169,8 +169,9 @@ def test_answers_that_need_no_repair_or_allow_none():
         ('id,context,question\n1,a,b\n2,a,"b\n3,a,b\n', "line 3 has a quotation mark out of place"),
         ("id,context,question\n1,a,b\n2,,c\n", "line 3 has an empty context"),
         ("id,context,question\n1,a,b\n1,a,c\n", "id '1' for 2 questions; the second is line 3"),
-        ("id,text,question\n1,a,b\n", "no header row with the columns context"),
-        ("context,question,answer,Answer\na,b,c,d\n", "2 columns named 'answer'"),
+        ("id,body,question\n1,a,b\n", "columns are 'id', 'body', 'question'.*--passage-column"),
+        ("context,question,answer,Answer\na,b,c,d\n", "may be the gold one: 'answer', 'Answer'"),
+        ("context,question,answer,answer\na,b,c,d\n", "2 columns named 'answer'"),
         ("context,question,answer,answer_start\na,b,a,1.5\n", "'1.5', which is not a whole number"),
     ],
 )
@@ -212,17 +213,19 @@ PREDICTION_FILES = {
 
 @pytest.mark.parametrize("name", PREDICTION_FILES)
 def test_every_shape_of_predictions_reads_the_same(tmp_path, name):
-    guesses = read_predictions(saved(tmp_path, name, PREDICTION_FILES[name]), EXAMPLES)
-    assert {key: guess.text for key, guess in guesses.items()} == TEXTS
+    predictions = read_predictions(saved(tmp_path, name, PREDICTION_FILES[name]), EXAMPLES)
+    assert {key: each.text for key, each in predictions.items()} == TEXTS
     with pytest.raises(QavizError, match="no no-answer scores"):
-        best_thresholds(EXAMPLES, guesses)
+        best_thresholds(EXAMPLES, predictions)
 
 
 def test_n_best_lists_give_the_span_behind_an_abstention(tmp_path):
     ranked = [{"text": "", "probability": 0.6}, {"text": "007", "probability": 0.2}]
     other = [{"text": "NA", "probability": 0.9}]
-    guesses = read_predictions(write_json(tmp_path / "p.json", {"1": ranked, "2": other}), EXAMPLES)
-    assert vars(guesses["1"]) == pytest.approx(
+    predictions = read_predictions(
+        write_json(tmp_path / "p.json", {"1": ranked, "2": other}), EXAMPLES
+    )
+    assert vars(predictions["1"]) == pytest.approx(
         {"text": "", "best_text": "007", "no_answer_score": 0.75, "confidence": 0.2}
     )
 
@@ -230,7 +233,7 @@ def test_n_best_lists_give_the_span_behind_an_abstention(tmp_path):
 @given(
     st.lists(
         st.tuples(st.sampled_from(["007", "NA", "Ana"]), st.integers(-2, 2)), min_size=4, max_size=4
-    )
+    ).filter(lambda rows: len({odds for _, odds in rows}) > 1)
 )
 def test_the_threshold_search_finds_what_trying_each_finds(tmp_path_factory, rows):
     folder = tmp_path_factory.getbasetemp()
@@ -278,8 +281,10 @@ def test_a_predicted_text_in_several_places_in_none_or_missing(tmp_path):
     examples = [
         replace(example(key, passage, "Who bought salt?"), answers=(second,)) for key in "abc"
     ]
-    guesses = read_predictions(write_json(tmp_path / "p.json", {"a": "Ana", "b": "Bo"}), examples)
-    run = run_from_guesses(examples, guesses)
+    predictions = read_predictions(
+        write_json(tmp_path / "p.json", {"a": "Ana", "b": "Bo"}), examples
+    )
+    run = run_from_guesses(examples, predictions)
     assert run[["start", "text", "outcome"]].values.tolist() == [
         [21, "", "correct"],
         [0, "Bo", "wrong_span"],

@@ -55,8 +55,8 @@ def test_a_missing_prediction_is_wrong_even_when_unanswerable():
 )
 def test_leaderboard_files_get_the_official_scores(squad_file, name, official):
     examples = read_examples(squad_file(f"dev-{name[:4]}.json"))
-    guesses = read_predictions(squad_file(f"predictions/{name}.json"), examples)
-    predictions = {key: guess.text for key, guess in guesses.items()}
+    predictions = read_predictions(squad_file(f"predictions/{name}.json"), examples)
+    predictions = {key: each.text for key, each in predictions.items()}
     scores = evaluate(examples, predictions)
     ours = [scores["exact"], scores["f1"]]
     if "NoAns_f1" in scores:
@@ -76,3 +76,23 @@ def test_a_dev_passage_is_known_by_its_text_however_it_is_spaced(squad_file):
             assert half_of(respaced) == half
     assert not is_squad_dev_passage("The Normans kept bees.")
     assert half_of("The Normans kept bees.") is None
+
+
+@pytest.mark.parametrize(
+    ("prediction", "gold", "expected"),
+    [
+        ("铜钟", "铜钟和铁锚", (0, 4 / 7)),
+        ("《铜 钟》。", "铜钟", (1, 1)),
+        ("1884", "1884年", (0, 2 / 3)),
+        ("ระฆัง", "ระฆังทอง", (0, 10 / 13)),
+    ],
+)
+def test_scripts_without_spaces_are_scored_by_character(prediction, gold, expected):
+    assert score(prediction, [gold]) == pytest.approx(expected)
+
+
+def test_the_passage_decides_between_words_and_characters():
+    quoting = example("1", "The foundry made a bronze bell (铜钟) and anchors.", "What?", "铜钟")
+    assert score("铜", quoting.gold_texts) == (0, 0)
+    chinese = example("2", "这家工厂由The Roos Works在当年建成。", "谁？", "The Roos Works")
+    assert score("Roos Works", chinese.gold_texts) == (0, 0.8)

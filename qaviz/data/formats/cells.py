@@ -52,7 +52,7 @@ def json_value(value: Any) -> Any:
 
 def is_empty(value: Any) -> bool:
     if isinstance(value, str):
-        return not value.strip()
+        return not value or value.isspace()
     return value is None or value == [] or value != value
 
 

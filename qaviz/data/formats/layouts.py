@@ -1,6 +1,7 @@
 """Flat records out of nested ones: SQuAD, MRQA, Label Studio and pandas' orientations."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from qaviz.data.formats.columns import INDEX, Columns, kind_of, known_count
@@ -19,12 +20,16 @@ def records_in(document: dict[str, Any], columns: Columns) -> list[Any] | None:
     if _is_split_frame(document):
         rows = [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
         return _indexed(zip(document["index"], rows, strict=False)) if "index" in document else rows
+    if isinstance(schema := document.get("schema"), dict) and schema.get("primaryKey") == ["index"]:
+        with suppress(KeyError, TypeError, AttributeError):
+            return _indexed([(row.pop("index"), row) for row in document["data"]])
     known = known_count(document, columns)
     for name in (name for name in WRAPPERS if name in document and known <= bool(kind_of(name))):
         if isinstance(inner := document[name], list):
             return inner
-        if isinstance(inner, dict) and (records := records_in(inner, columns)) is not None:
-            return records
+        if isinstance(inner, dict):
+            by_id = ((key, {name: value}) for key, value in inner.items())
+            return records_in(inner, columns) or _indexed(by_id)
     if values and all(isinstance(value, dict) for value in values):
         keys = dict.fromkeys(key for value in values for key in value)
         if known or all(key.isdigit() for key in keys):  # {column: {index: cell}}
@@ -74,6 +79,7 @@ def _questions(record: dict[str, Any], place: str) -> Iterator[Placed]:
             yield here, merged
         else:
             yield from _questions(merged, here)
+    inner.clear()  # The document is our own copy, and a large one should not be held twice.
 
 
 def _is_split_frame(document: dict[str, Any]) -> bool:
@@ -95,7 +101,7 @@ def _is_task(record: dict[str, Any]) -> bool:
 
 
 def _task_record(task: dict[str, Any]) -> dict[str, Any]:
-    """Marked spans go under `annotations`, and what was typed or chosen under its control's name."""
+    """Marked spans go under `annotations`, and anything typed or chosen under its own name."""
     record = dict(task["data"])
     if "id" in task and not any(kind_of(name) == "id" for name in record):
         record["id"] = task["id"]

@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
     "empty|none|null|nil|nan|na|unknown|impossible|cls"
     "|not(?:found|mentioned|stated|specified|given|available)|notenoughinformation"
 )
+_OPENING = re.compile(r"(?i)[\W_]*(?:n|un|an|i|th|c|em|s>)")  # Most texts need go no further.
 _NOT_LETTER = re.compile(r"[\W_]+")
 _LAST_WORDS = re.compile(r"(?<=[\s.!?])(?=(\S+(?: \S+)?)\s*$)")
 
@@ -39,9 +40,9 @@ def appended_marker(passages: Collection[str]) -> str | None:
         is_own_word = marker[-1] not in ".!?" and marker[0] not in ".!?"
         # One passage may just happen to end in "unknown".
         is_telling = len(passages) > 1 or not marker.islower() or _is_phrase(marker, False)
-        if is_own_word and is_telling and _is_phrase(marker, True):
-            if all(passage.rstrip().endswith(marker) for passage in passages):
-                return str(marker)
+        ends_all = all(passage.rstrip().endswith(marker) for passage in passages)
+        if is_own_word and is_telling and ends_all and _is_phrase(marker, True):
+            return str(marker)
     return None
 
 
@@ -50,7 +51,7 @@ def counted(phrases: Counter[str]) -> str:
 
 
 def _is_phrase(text: str, placeholders: bool) -> bool:
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH or not _OPENING.match(text):
         return False
     letters = _NOT_LETTER.sub("", text.lower())
     if _PHRASE.fullmatch(letters):

@@ -1,5 +1,6 @@
 """Which question each row of predictions is for: by id, by its text, or by its position."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from qaviz.exceptions import QavizError
 
 Pairs = Sequence[Example | None]  # a row each
 Fit = Callable[[Pairs], int]  # how many rows have an answer that suits their question
+
+_ROW_NUMBER = re.compile("0|[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,11 @@ def pair(chooser: Chooser, examples: Sequence[Example], fit: Fit) -> Pairing:
         return _in_order(table, examples)
     if not any(matched) and (by_extra := _by_extra(keys, examples)):
         return by_extra
-    if not all(key.isascii() and key.isdigit() and len(key) < 19 for key in keys):
+    if not all(map(_ROW_NUMBER.fullmatch, keys)):
         return Pairing(matched)
+    unpadded = {key.lstrip("0") or "0": example for key, example in by_id.items()}
+    if len(unpadded) == len(by_id):  # A spreadsheet makes 7 of 007.
+        matched = [unpadded.get(key) for key in keys]
     return _by_number(list(map(int, keys)), matched, examples, fit, table.label)
 
 
@@ -152,7 +158,7 @@ def _by_number(
     is_numbered = ids == [str(number) for number in range(1, len(ids) + 1)]
     is_run = first <= 1 and max(numbers) - first + 1 == len(distinct)
     slots = _slots(examples, len(distinct)) if is_run else None
-    if slots and set(map(str, distinct)) != set(ids):
+    if slots and not all(matched) and fit(counted(first, slots).examples) >= fit(matched):
         return counted(first, slots)
     rows = sum(len(example.rows) for example in examples)
     if rows > len(ids) and max(numbers) > len(ids):
@@ -160,13 +166,15 @@ def _by_number(
             f"{label} numbers more than the data's {len(ids):,} questions, but not each of its "
             f"{rows:,} rows. Give both a column of ids."
         )
-    if is_numbered and first == 0 and len(ids) not in distinct:
+    if is_numbered and first == 0 and len(ids) not in distinct and not slots:
         return counted(0, examples)
-    rival = counted(first, slots) if slots else counted(0, examples) if is_numbered else None
-    if rival and (slots or first == 0 or len(ids) not in distinct):
-        if fit(rival.examples) > fit(matched):
-            raise QavizError(
-                f"{label}: its numbers may be ids or row numbers, and its answers suit the "
-                "passages better as row numbers. Give it the questions' ids, or make it a list."
-            )
+    if slots and not is_numbered:  # The data is shuffled, or its ids count from 0.
+        rival = counted(first, slots)
+    else:  # With neither its first nor its last row, the file does not show where it counts from.
+        rival = counted(0, examples) if is_numbered and len(ids) not in distinct else None
+    if rival and fit(rival.examples) > fit(matched):
+        raise QavizError(
+            f"{label}: its numbers may be ids or row numbers, and its answers suit the "
+            "passages better as row numbers. Give it the questions' ids, or make it a list."
+        )
     return Pairing(matched, by_number=True)

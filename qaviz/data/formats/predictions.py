@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,6 +15,7 @@ from qaviz.data.formats.columns import INDEX, UNNAMED, Columns, kind_of, of_kind
 from qaviz.data.formats.no_answer import counted, says_no_answer
 from qaviz.data.formats.pairing import Pairing, Pairs, pair, squeezed
 from qaviz.data.formats.tables import VALUE, Source, Table, label_of, read_table
+from qaviz.data.tokens import storable
 from qaviz.exceptions import QavizError
 
 # Fewer mismatches than this prove nothing about which data set a file is for.
@@ -68,27 +68,28 @@ def read_predictions(
     notes += [f"{extra} predictions match no question and are ignored"] if extra else []
     for note in notes:
         log.warning("%s: %s.", label, note)
-    if len({each.no_answer_score for each in found.values()}) == 1:  # a placeholder, often 0.0
+    distinct = {each.no_answer_score for each in found.values()}
+    if len(distinct) == 1 and None not in distinct:  # a placeholder, often 0.0
         return {key: replace(each, no_answer_score=None) for key, each in found.items()}
     return found
 
 
 def _read(source: Source, columns: Columns, examples: Sequence[Example]) -> Table:
     def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            if keys := [key for key, value in pairs if found[key] != value]:
-                raise QavizError(
-                    f"{label_of(source)} has two different predictions for {keys[0]!r}."
-                )
+        found = dict(pairs)
+        for key, value in pairs if len(found) < len(pairs) else ():
+            if found[key] != value:
+                raise QavizError(f"{label_of(source)} has two different predictions for {key!r}.")
         return found
 
     table = read_table(source, columns, unrepeated)
-    if table.is_bare and table.names == [VALUE]:
-        cells, ids = table.cells(VALUE), {example.id for example in examples}
-        if all(isinstance(cell, list) and len(cell) == 2 for cell in cells):
-            if 2 * sum(str(key) in ids for key, _ in cells) > min(len(cells), len(ids)):
-                rows = [(f"id {key!r}", {INDEX: key, VALUE: value}) for key, value in cells]
-                return replace(table, rows=rows)  # They are (id, text), and not the best two.
+    if not table.is_bare or table.names != [VALUE]:
+        return table
+    cells, ids = table.cells(VALUE), {example.id for example in examples}
+    are_pairs = all(isinstance(cell, list) and len(cell) == 2 for cell in cells)
+    if are_pairs and 2 * sum(str(key) in ids for key, _ in cells) > min(len(cells), len(ids)):
+        # They are (id, text), and not the best two texts.
+        return replace(table, rows=[(f"id {k!r}", {INDEX: k, VALUE: text}) for k, text in cells])
     return table
 
 
@@ -125,6 +126,8 @@ def _as_list(cell: Any) -> list[Any]:
 
 
 def _candidate(value: Any, place: str) -> tuple[str, float | None]:
+    if isinstance(value, str):
+        return storable(value), None
     if isinstance(value, dict) and (names := of_kind(value, "prediction", "answer", "text")):
         text, _ = _candidate(value[names[0]], place)
         if text == "empty" and value.get("start_logit") == value.get("end_logit") == 0:
@@ -144,11 +147,11 @@ def _by_id(
     for (place, row), example, candidates in zip(table.rows, pairs, ranked, strict=True):
         if example is None:
             continue
-        abstains = partial(_is_abstention, example)
-        prediction = _prediction([("" if abstains(text) else text, p) for text, p in candidates])
+        texts = [("" if _is_abstention(example, text) else text, p) for text, p in candidates]
+        prediction = _prediction(texts)
         if prediction.text != candidates[0][0]:
             phrases[example.id] = candidates[0][0].strip()
-        if not is_empty(score := row.get(score_name)):
+        if score_name and not is_empty(score := row.get(score_name)):
             score = _number(score, f"{table.label}: {place}")
             prediction = replace(prediction, no_answer_score=score)
         if found.setdefault(example.id, prediction).text != prediction.text:
@@ -167,7 +170,9 @@ def _is_gold(text: str, example: Example) -> bool:
 
 
 def _prediction(ranked: Ranked) -> TextPrediction:
-    best, answering = next((each for each in ranked if each[0]), ranked[0])
+    best, answering = (
+        ranked[0] if ranked[0][0] else next((each for each in ranked if each[0]), ranked[0])
+    )
     if answering is None:
         return TextPrediction(ranked[0][0], best)
     if not best:

@@ -64,13 +64,13 @@ def read_with_repairs(
         questions = _joined(_questions(table, roles, repairs), repairs)
     except QavizError as error:
         raise QavizError(f"{label}: {error}") from None
-    del table, chooser  # A large file's records need not outlive this.
     if not questions:
         raise QavizError(f"{label} holds no questions.")
     if not any(each.answers or each.impossible for each in questions):
         _drop_labels(questions, label, "gold" in roles.values(), gold_advice, need_answers)
     _read_markers(questions, label)
-    examples = [_example(each, repairs) for each in questions]
+    questions.reverse()
+    examples = [_example(questions.pop(), repairs) for _ in range(len(questions))]
     if need_answers and (unlabelled := [e.id for e in examples if not e.labelled]):
         raise QavizError(f"{label}: question {unlabelled[0]!r} has no 'answers'.")
     if count := sum(e.labelled and is_unspaced(e.passage) for e in examples):
@@ -140,20 +140,20 @@ def _questions(
     ]
     passages: dict[str, str] = {}  # Flat files repeat a passage; one copy is kept.
     number = 0
-    for index, (place, row) in enumerate(table.rows):
+    for index, (place, row) in enumerate(table.drained()):
         fields = {
             role: row[name]
             for name, role in roles.items()
             if name in row and (row[name] is not None or name not in lists)
         }
         key = "" if is_empty(fields.get("id")) else cell_text(fields["id"], "id", place).strip()
-        if is_empty(fields.get("passage")) and is_empty(fields.get("question")):
+        empty = is_empty(fields.get("passage")), is_empty(fields.get("question"))
+        if all(empty):
             if any(not is_empty(cell) for cell in row.values()):
                 repairs.append(Repair(key, "row with no text", f"{place} is left out"))
             continue
-        for role, name in zip(TEXTS, (passage_name, question_name), strict=True):
-            if table.is_text and is_empty(fields.get(role)):
-                raise QavizError(f"{place} has an empty {name}.")
+        if table.is_grid and any(empty):
+            raise QavizError(f"{place} has an empty {passage_name if empty[0] else question_name}.")
         number += 1
         named = f"question {key!r}" if key else place
         passage = cell_text(fields.get("passage"), passage_name, named)
@@ -204,9 +204,10 @@ def _drop_labels(
     questions: list[_Question], label: str, has_column: bool, advice: str, need_answers: bool
 ) -> None:
     """Answers that are all empty were withheld, or never filled in: they do not say "no answer"."""
+    cause = "no column of gold answers was found"
     if has_column:
+        cause = "every gold answer is empty"
         advice = "If no question has an answer, mark each with 'is_impossible'."
-    cause = "every gold answer is empty" if has_column else "no column of gold answers was found"
     message = f"{label}: {cause}, so its questions can be answered but not scored. {advice}"
     if need_answers:
         raise QavizError(message)
@@ -224,13 +225,15 @@ def _read_markers(questions: list[_Question], label: str) -> None:
     found: Counter[str] = Counter()
     for each in questions:
         each.passage = cut.get(each.passage, each.passage)
+        if not each.answers:
+            continue
         phrases = [
             text
-            for text, _ in each.answers or ()
+            for text, _ in each.answers
             if text.strip() == marker
             or says_no_answer(text, each.passage, placeholders=bool(each.impossible))
         ]
-        if phrases and each.answers:
+        if phrases:
             spans = [answer for answer in each.answers if answer[0] not in phrases]
             each.answers = spans if len(spans) > len(phrases) else []  # QuAC's rule
             found.update(phrases[: not each.answers])

@@ -33,6 +33,7 @@ class Table:
     label: str  # what messages call it
     rows: list[Placed]
     is_text: bool = False  # Every cell is a string.
+    is_grid: bool = False  # It was typed or may have been, so an empty text is a slip.
     is_bare: bool = False  # It has no columns of its own: only `VALUE`, and perhaps `INDEX`.
 
     @cached_property
@@ -57,6 +58,12 @@ class Table:
 
     def cells(self, name: str) -> list[Any]:
         return [row.get(name) for _, row in self.rows]
+
+    def drained(self) -> Iterator[Placed]:
+        """Each row, for the last time: a large file should not be held twice."""
+        self.rows.reverse()
+        while self.rows:
+            yield self.rows.pop()
 
     def sample(self, name: str, count: int = SAMPLE_ROWS) -> list[dict[str, Any]]:
         """The first rows that have something in this column."""
@@ -93,9 +100,9 @@ def label_of(source: Source) -> str:
 def _file_table(path: Path, columns: Columns, build: BuildObject | None) -> Table:
     label, ending = str(path), containers.ending(path)
     if ending in containers.TEXT_TABLES:
-        return Table(label, list(containers.table_rows(path, columns)), is_text=True)
+        return Table(label, list(containers.table_rows(path, columns)), is_text=True, is_grid=True)
     if ending in containers.SPREADSHEETS:
-        return Table(label, list(containers.sheet_rows(path, columns)))
+        return Table(label, list(containers.sheet_rows(path, columns)), is_grid=True)
     if ending in (".xls", ".ods", ".numbers"):
         raise QavizError(f"{path} is a kind of spreadsheet that is not read. Save it as .xlsx.")
     if ending == ".parquet":
