@@ -320,10 +320,8 @@ def test_a_phrase_that_is_a_span_or_a_gold_answer_stays():
     assert [e.gold_texts for e in examples] == [["no answer"], ["None"]]
     assert texts(["empty", "none"], examples) == {"1": "empty", "2": "none"}
     placeholder = [{"text": "empty", "probability": 1.0, "start_logit": 0.0, "end_logit": 0.0}]
-    assert texts({"1": [{"text": "NO ANSWER", "probability": 1}], "2": placeholder}, examples) == {
-        "1": "",
-        "2": "",
-    }
+    assert texts({"2": placeholder}, examples) == {"2": ""}
+    assert texts({"2": "NO ANSWER"}, examples) == {"2": ""}
 
 
 PIPELINE = [{"score": 0.5, "start": 0, "end": 1, "answer": text} for text in SAID.values()]
@@ -383,6 +381,18 @@ def test_numbers_that_are_ids_are_not_taken_for_row_numbers():
     said = dict(zip((e.id for e in examples), SAID.values(), strict=True))
     assert texts(said, examples) == said
     assert texts({int(key): text for key, text in said.items()}, examples) == said
+
+
+def test_ids_that_pandas_made_floats_of(tmp_path):
+    frame = FRAME.assign(id=[21.0, 22.0, 23.0, 24.0], prediction=SAID.values())
+    examples = read_examples(path := given_as("d.csv", frame, tmp_path))
+    assert list(texts(path, examples)) == ["21", "22", "23", "24"]
+    assert read_examples(FRAME.assign(id=["1.0", "1.1", "1.10", "2.0"]))[0].id == "1.0"
+
+
+def test_an_unfilled_prediction_column_is_reported(caplog):
+    assert texts(FRAME.assign(prediction="")) == dict.fromkeys(ASKED, "")
+    assert "every prediction is empty" in caplog.text
 
 
 def test_predictions_for_each_row_of_a_table_with_a_row_a_gold():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from functools import lru_cache
+from itertools import islice
 
 INDEX = "Unnamed: 0"  # a frame's index, as pandas names it on reading a table back
 
@@ -64,8 +65,9 @@ def of_kind(names: Iterable[str], *kinds: str) -> list[str]:
 
 def known_count(names: Iterable[object], columns: Columns) -> int:
     """How much `names` look like a header."""
+    first = islice(names, 500)  # They may be a large file's ids.
     named = {folded(name) for name in astuple(columns) if name}
-    return len({folded(str(name)) for name in names} & (_KINDS.keys() | named))
+    return len({folded(str(name)) for name in first} & (_KINDS.keys() | named))
 
 
 def listed(names: Iterable[str], most: int = 30) -> str:

@@ -76,7 +76,7 @@ def _questions(record: dict[str, Any], place: str) -> Iterator[Placed]:
         if len(merged) < len(outer) + len(each):
             merged |= {f"{level}.{n}": outer[n] for n in outer if n in each and not kind_of(n)}
         if nested == "qas":
-            yield here, merged
+            yield (place if "id" in each else here), merged  # One string serves a paragraph.
         else:
             yield from _questions(merged, here)
     inner.clear()  # The document is our own copy, and a large one should not be held twice.

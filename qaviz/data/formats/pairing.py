@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qaviz.data.examples import Example
-from qaviz.data.formats.cells import cell_text, is_empty
 from qaviz.data.formats.choosing import Chooser
 from qaviz.data.formats.columns import INDEX, how_to_name, of_kind
 from qaviz.data.formats.tables import Table
@@ -54,15 +53,8 @@ def _keys(chooser: Chooser, by_id: dict[str, Example]) -> list[str] | None:
     # The name may have been given for the data file alone.
     if named and not table.is_bare and (chooser.candidates("id") or not known):
         known = [chooser.choose("id") or named]
-    columns = [
-        [
-            "" if is_empty(row.get(name)) else cell_text(row[name], name, f"{table.label}: {place}")
-            for place, row in table.rows
-        ]
-        for name in known
-    ]
-    stripped = [[key.strip() for key in keys] for keys in columns if any(keys)]
-    return max(stripped, key=lambda keys: len(by_id.keys() & keys), default=None)
+    columns = filter(any, (table.keys([name]) for name in known))
+    return max(columns, key=lambda keys: len(by_id.keys() & keys), default=None)
 
 
 def _by_text(chooser: Chooser, examples: Sequence[Example], matched: Pairs) -> Pairs | None:

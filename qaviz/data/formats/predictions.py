@@ -113,6 +113,8 @@ def _rankings(chooser: Chooser, column: str, notes: list[str]) -> list[Ranked]:
         cells = [decoded(cell, table.label) for cell in cells]
     if nulls := sum(cell is None or cell != cell for cell in cells):
         notes.append(f"null is read as no answer ({nulls:,})")
+    elif not filled:
+        notes.append("every prediction is empty, and is read as no answer")
     if any(isinstance(cell, list) and cell[1:] and isinstance(cell[0], str) for cell in cells):
         notes.append("each list is read as ranked, and its first text is the prediction")
     return [
@@ -255,5 +257,5 @@ def _number(value: Any, place: str) -> float:
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
-        raise QavizError(f"{place} has the score {value!r}, which is not a number.")
+        raise QavizError(f"{place} has the score {value!r}, which is not a number such as 0.25.")
     return number

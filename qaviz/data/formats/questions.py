@@ -59,9 +59,10 @@ def read_with_repairs(
     if table.is_bare:
         raise QavizError(f"{label} is not a data file: it has no 'data' list, and no 'context'.")
     roles, gold_advice = _roles(chooser), chooser.advice("gold")
+    keys = table.keys(name for name, role in roles.items() if role == "id")
     repairs: list[Repair] = []
     try:
-        questions = _joined(_questions(table, roles, repairs), repairs)
+        questions = _joined(_questions(table, keys, roles, repairs), repairs)
     except QavizError as error:
         raise QavizError(f"{label}: {error}") from None
     if not questions:
@@ -125,7 +126,7 @@ def _roles(chooser: Chooser) -> dict[str, str]:
 
 
 def _questions(
-    table: Table, roles: dict[str, str], repairs: list[Repair]
+    table: Table, keys: list[str], roles: dict[str, str], repairs: list[Repair]
 ) -> Iterator[tuple[str, _Question, bool]]:
     """Each row's place and question, and whether the row has room for only one gold answer."""
     extras = {storable(name): table.values(name) for name in table.own_names if name not in roles}
@@ -146,7 +147,7 @@ def _questions(
             for name, role in roles.items()
             if name in row and (row[name] is not None or name not in lists)
         }
-        key = "" if is_empty(fields.get("id")) else cell_text(fields["id"], "id", place).strip()
+        key = keys[index]
         empty = is_empty(fields.get("passage")), is_empty(fields.get("question"))
         if all(empty):
             if any(not is_empty(cell) for cell in row.values()):
@@ -173,9 +174,8 @@ def _questions(
 
 
 def _is_one_answer(cell: Any, answers: list[Stated] | None) -> bool:
-    if not answers or answers[1:] or isinstance(cell, list):
-        return False
-    return not isinstance(cell, dict | str) or cell == answers[0][0] or "[" not in str(cell)
+    """Whether the cell is an answer's text. One that lists answers has them all."""
+    return bool(answers and (type(cell) in (int, float) or cell == answers[0][0]))
 
 
 def _joined(rows: Iterator[tuple[str, _Question, bool]], repairs: list[Repair]) -> list[_Question]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from qaviz.data.formats import containers
-from qaviz.data.formats.cells import is_empty, json_value, plain, typed
+from qaviz.data.formats.cells import cell_text, is_empty, json_value, plain, typed
 from qaviz.data.formats.columns import INDEX, Columns, kind_of
 from qaviz.data.formats.containers import BuildObject, Placed
 from qaviz.data.formats.layouts import flat_records, records_in
@@ -25,6 +25,7 @@ SAMPLE_ROWS = 200
 Source: TypeAlias = str | PathLike[str] | Iterable[Any]
 
 _MACHINERY = re.compile(r"Unnamed: [\d.]+|plausible_answers|(?:context|question)_tokens")
+_FLOAT_ID = re.compile(r"\d+\.0")
 _LABEL_STUDIO = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
 
@@ -69,6 +70,17 @@ class Table:
         """The first rows that have something in this column."""
         return list(islice((row for _, row in self.rows if not is_empty(row.get(name))), count))
 
+    def keys(self, names: Iterable[str]) -> list[str]:
+        """Each row's id, from the first of these columns that it has, or "" if it has none."""
+        keys = [""] * len(self.rows)
+        for name in names:
+            for index, (place, row) in enumerate(self.rows):
+                if not (keys[index] or is_empty(cell := row.get(name))):
+                    keys[index] = cell_text(cell, name, f"{self.label}: {place}").strip()
+        if all(map(_FLOAT_ID.fullmatch, filter(None, keys))):  # pandas made floats of them all.
+            return [key.removesuffix(".0") for key in keys]
+        return keys
+
     def values(self, name: str) -> list[Any]:
         """A column as plain Python values, with None for an empty cell."""
         cells = [None if type(c) is str and not c.strip() else c for c in self.cells(name)]
@@ -84,7 +96,6 @@ def read_table(source: Source, columns: Columns, build: BuildObject | None = Non
     if isinstance(source, Mapping):
         if any(hasattr(part, "column_names") for part in source.values()):
             raise QavizError(f"Give one split of this data set: {', '.join(map(str, source))}.")
-        containers.check_count(len(source), label)
         return _document_table(plain(source), columns, label)
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise QavizError(f"Expected a path, a DataFrame or records, not {type(source).__name__}.")
