@@ -22,35 +22,35 @@ from qaviz.models import kernels
 from qaviz.models.architectures import build_model
 from qaviz.models.batch import Batcher
 from qaviz.models.devices import choose_device
-from qaviz.training.learner import Learner
+from qaviz.training.distributed import World
 from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe, load_recipe
-from qaviz.training.schedule import Lesson, lessons
-from qaviz.training.team import Team
+from qaviz.training.schedule import BatchPlan, batch_plans
+from qaviz.training.trainer import Trainer
 
 
-def examples_a_second(learner: Learner, warm_up: list[Lesson], timed: list[Lesson]) -> float:
-    list(learner.learn(warm_up))
+def examples_a_second(trainer: Trainer, warm_up: list[BatchPlan], timed: list[BatchPlan]) -> float:
+    list(trainer.run(warm_up))
     started = time.perf_counter()
-    list(learner.learn(timed))  # Each loss is read, so the device has finished.
-    return sum(len(lesson.questions) for lesson in timed) / (time.perf_counter() - started)
+    list(trainer.run(timed))  # Each loss is read, so the device has finished.
+    return sum(len(plan.questions) for plan in timed) / (time.perf_counter() - started)
 
 
-def one_of_each_shape(data: Prepared, epoch: list[Lesson]) -> list[Lesson]:
+def one_of_each_shape(data: Prepared, epoch: list[BatchPlan]) -> list[BatchPlan]:
     batcher = Batcher(data.train.corpus, data.vectors, few_shapes=True)
-    batches = (batcher.batch(lesson.questions, lesson.windows).tensors() for lesson in epoch)
+    batches = (batcher.batch(plan.questions, plan.windows).tensors() for plan in epoch)
     shapes = (tuple(tensor.shape for tensor in batch) for batch in batches)
     return list(dict(zip(shapes, epoch, strict=True)).values())
 
 
 def flops_an_example(
-    recipe: Recipe, data: Prepared, epoch: list[Lesson], device: torch.device
+    recipe: Recipe, data: Prepared, epoch: list[BatchPlan], device: torch.device
 ) -> float:
     """Of the matrix products, forward and backward, in the batch nearest the mean length."""
-    lengths = np.array([np.diff(lesson.windows).mean() for lesson in epoch])
-    lesson = epoch[int(np.abs(lengths - lengths.mean()).argmin())]
+    lengths = np.array([np.diff(plan.windows).mean() for plan in epoch])
+    plan = epoch[int(np.abs(lengths - lengths.mean()).argmin())]
     model = build_model(recipe.architecture, data.vectors.size, recipe.hidden).to(device)
-    batch = Batcher(data.train.corpus, data.vectors, device).batch(lesson.questions, lesson.windows)
+    batch = Batcher(data.train.corpus, data.vectors, device).batch(plan.questions, plan.windows)
     with (  # Fused RNNs would hide their products.
         kernels.forced(False),
         torch.backends.mkldnn.flags(False, allow_tf32=None),
@@ -58,7 +58,7 @@ def flops_an_example(
         FlopCounterMode(display=False) as counter,
     ):
         model(batch).sum().backward()
-    return float(counter.get_total_flops()) / len(lesson.questions)
+    return float(counter.get_total_flops()) / len(plan.questions)
 
 
 def peak_flops(device: torch.device) -> float:
@@ -80,25 +80,25 @@ def main() -> None:
     parser.add_argument("--plain-steps", type=int, default=20)
     parser.add_argument("--steps", type=int, help="Time the default path over fewer than an epoch.")
     options = parser.parse_args()
-    data, team = Prepared.load(options.prepared), Team(choose_device("auto"))
-    on_gpu, limit = team.device.type == "cuda", peak_flops(team.device)
+    data, world = Prepared.load(options.prepared), World(choose_device("auto"))
+    on_gpu, limit = world.device.type == "cuda", peak_flops(world.device)
     print(f"{torch.cuda.get_device_name() if on_gpu else 'CPU'}: {limit / 1e12:.1f} TFLOP/s\n")
     print("| Model | Plain, examples/s | Default | Ratio | Share of the limit | Peak GPU GB |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in options.recipes:
         recipe = replace(load_recipe(name), epochs=1, crops=[], passage_limit=400, batch_size=256)
-        epoch = list(islice(lessons(data.train, recipe, 0), options.steps))
+        epoch = list(islice(batch_plans(data.train, recipe, 0), options.steps))
         with kernels.forced(False):
             some = epoch[: options.plain_steps]
-            plain = examples_a_second(Learner(recipe, data, team), some[:3], some)
+            plain = examples_a_second(Trainer(recipe, data, world), some[:3], some)
         if on_gpu:
-            gc.collect()  # The last learner and its graphs refer to each other.
+            gc.collect()  # The last trainer and its graphs refer to each other.
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
         warm_up = one_of_each_shape(data, epoch) * 2
-        default = examples_a_second(Learner(recipe, data, team), warm_up, epoch)
+        default = examples_a_second(Trainer(recipe, data, world), warm_up, epoch)
         memory = f"{torch.cuda.max_memory_reserved() / 1e9:.1f}" if on_gpu else ""
-        share = default * flops_an_example(recipe, data, epoch, team.device) / limit
+        share = default * flops_an_example(recipe, data, epoch, world.device) / limit
         figures = f"{plain:,.0f} | {default:,.0f} | {default / plain:.1f}x | {share:.1%} | {memory}"
         print(f"| `{name}` | {figures} |", flush=True)
 

@@ -12,11 +12,11 @@ from qaviz.models.architectures import ARCHITECTURES, build_model
 from qaviz.models.batch import Batcher
 from qaviz.models.inference import pointers_for
 from qaviz.models.points import Recorder, hooked
-from qaviz.training.learner import Learner
+from qaviz.training.distributed import World
 from qaviz.training.prepared import prepare
 from qaviz.training.recipe import RECIPES, Recipe, load_recipe
-from qaviz.training.schedule import lessons
-from qaviz.training.team import Team
+from qaviz.training.schedule import batch_plans
+from qaviz.training.trainer import Trainer
 
 VARIANTS = [(name, "") for name in ARCHITECTURES]
 VARIANTS += [("match-lstm", "lstm"), ("coattention", "pointer")]
@@ -62,13 +62,13 @@ def test_every_architecture_overfits_100_examples(architecture, decoder, sample)
     plain = {"dropout": 0, "word_dropout": 0, "batch_size": 50, "learning_rate": 0.02}
     recipe = Recipe(architecture, hidden=24, epochs=100, decoder=decoder, **plain)
     batcher = Batcher(data.corpus, shipped_vectors())
-    learner = Learner(recipe, prepared, Team(torch.device("cpu")))
-    losses, right = learner.learn(lessons(data, recipe, 0)), 0
+    trainer = Trainer(recipe, prepared, World(torch.device("cpu")))
+    losses, right = trainer.run(batch_plans(data, recipe, 0)), 0
     while right < 100 and list(islice(losses, 10)):
-        answered = pointers_for(learner.model, batcher)
+        answered = pointers_for(trainer.model, batcher)
         right = sum((p.argmax(1) == data.answers[q] + 1).all() for q, p in answered)
     assert right == 100
-    assert all(parameter.grad is not None for parameter in learner.model.parameters())
+    assert all(parameter.grad is not None for parameter in trainer.model.parameters())
 
 
 def test_shipped_recipes_cover_every_architecture():

@@ -16,18 +16,18 @@ from qaviz.data.corpus import Corpus
 from qaviz.data.vectors import shipped_vectors
 from qaviz.models import kernels
 from qaviz.models.architectures import ARCHITECTURES, build_model
-from qaviz.models.attention_rnn import AttentionRNN, InputGate
+from qaviz.models.attention_rnn import AttentionRNN
 from qaviz.models.batch import Batcher
-from qaviz.models.directional import DirectionalGRU, DirectionalLSTM
+from qaviz.models.directional import DirectionalGRU, DirectionalLSTM, InputGate
 from qaviz.models.layers import BiRNN, lowered
 from qaviz.models.points import Recorder, hooked
 from qaviz.models.rnet import SelfMatching
 from qaviz.models.scorers import AdditiveScorer, BilinearScorer, DistanceScorer
-from qaviz.training.learner import Learner
+from qaviz.training.distributed import World
 from qaviz.training.prepared import prepare
 from qaviz.training.recipe import Recipe
-from qaviz.training.schedule import lessons
-from qaviz.training.team import Team
+from qaviz.training.schedule import batch_plans
+from qaviz.training.trainer import Trainer
 
 pytest.importorskip("triton")
 DEVICE = torch.device("cpu" if os.environ.get("TRITON_INTERPRET") else "cuda")
@@ -190,7 +190,7 @@ def test_graphs_and_kernels_train_as_the_plain_layers_do(architecture, sample):
     losses = []
     for choice in (False, True):
         with kernels.forced(choice):
-            learner = Learner(recipe, data, Team(DEVICE))
-        losses.append(list(islice(learner.learn(lessons(data.train, recipe, 0)), 24)))
+            trainer = Trainer(recipe, data, World(DEVICE))
+        losses.append(list(islice(trainer.run(batch_plans(data.train, recipe, 0)), 24)))
     assert np.mean(losses[1][-6:]) < np.mean(losses[1][:6])
     np.testing.assert_allclose(losses[1], losses[0], rtol=0.1)

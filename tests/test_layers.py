@@ -1,10 +1,15 @@
 """Layers against PyTorch's own, and against the papers' equations written out plainly."""
 
+import ast
+from contextlib import ExitStack
+from graphlib import TopologicalSorter
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from support import PASSAGE, QUESTION, load
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.testing import assert_close
@@ -12,13 +17,14 @@ from torch.testing import assert_close
 from qaviz.data.corpus import Corpus
 from qaviz.data.examples import Example
 from qaviz.data.vectors import shipped_vectors
+from qaviz.locations import PACKAGE
 from qaviz.models import additive
-from qaviz.models.attention_rnn import AttentionRNN, InputGate
+from qaviz.models.attention_rnn import AttentionRNN
 from qaviz.models.batch import Batcher
 from qaviz.models.bidaf import AttentionFlow
 from qaviz.models.characters import CharacterCNN
 from qaviz.models.decoding import MAX_ANSWER_TOKENS, decode
-from qaviz.models.directional import DirectionalGRU, DirectionalLSTM
+from qaviz.models.directional import DirectionalGRU, DirectionalLSTM, InputGate
 from qaviz.models.hybrid import match_features
 from qaviz.models.layers import BiRNN
 from qaviz.models.points import Recorder, hooked
@@ -165,3 +171,52 @@ def test_decoding_equals_a_search_of_every_span(tokens, seed):
     assert [(s.start, s.end) for s in decoded.spans] == [(3 * i, 3 * j + 2) for i, j in best]
     slot, span = start[0] * end[0], start[best[0][0] + 1] * end[best[0][1] + 1]
     assert decoded.no_answer_probability == pytest.approx(slot / (slot + span))
+
+
+@pytest.mark.parametrize("kind", ["forward_hook", "forward_pre_hook"])
+@pytest.mark.parametrize("is_global", [False, True])
+def test_a_users_own_hook_sees_every_layer_of_rnet(kind, is_global):
+    reader, seen = load("rnet"), set()
+    layers = {m for m in reader.model.modules() if type(m).forward is not torch.nn.Module.forward}
+    owners = [torch.nn.modules.module] if is_global else layers
+    before = reader.answer(PASSAGE, QUESTION)
+    with ExitStack() as hooks:
+        for owner in owners:
+            register = getattr(owner, f"register_{'module_' * is_global}{kind}")
+            hooks.enter_context(register(lambda layer, *_: seen.add(layer)))
+        after = reader.answer(PASSAGE, QUESTION)
+    assert layers <= seen
+    assert after.confidence == pytest.approx(before.confidence, abs=1e-5)
+
+
+def test_one_hook_deep_in_rnet_can_change_its_answer():
+    reader = load("rnet")
+    before, model = reader.answer(PASSAGE, QUESTION).confidence, reader.model
+    changes = {
+        model.encoder.layers[0].leftward: lambda _, __, output: (0 * output[0], output[1]),
+        model.question_matching.gate.point: lambda _, __, output: 0 * output,
+    }
+    for layer, change in changes.items():
+        with layer.register_forward_hook(change):
+            assert abs(reader.answer(PASSAGE, QUESTION).confidence - before) > 0.01
+
+
+def test_the_models_have_no_import_cycle():
+    files = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
+        for folder in ("models", "readers", "training")
+        for path in (PACKAGE / folder).rglob("*.py")
+    }
+    imported = {
+        name: files.keys()
+        & {
+            each
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+            if isinstance(node, ast.ImportFrom)
+            for each in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+        }
+        for name, path in files.items()
+    }
+    TopologicalSorter(imported).prepare()
+    inside = {each for name in files if ".kernels." in name for each in imported[name]}
+    assert all(".kernels." in name for name in inside)

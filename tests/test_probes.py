@@ -32,7 +32,7 @@ class Scripted(Reader):
     def __init__(self, rule):
         self.rule = rule
 
-    def forward(self, passage, question, presence=None):
+    def forward(self, passage, question, masks=None):
         words, asked = ["", *tokenise(passage).words], tokenise(question).words
         word, probability = self.rule(passage, question)
         pointers = torch.full((1, 2, len(words)), (1 - probability) / (len(words) - 1))
@@ -94,9 +94,9 @@ def test_gradients_sum_to_the_change_and_occlusion_matches_one_reading(model):
     assert abs(found.unexplained) < 0.05 * found.answer.gold_probability
     labels = found.passage.axis.labels
     start, end = (labels.index(word) for word in ANSWER.split())
-    presence = torch.ones(1, len(labels)), torch.ones(1, 8)
-    presence[1][0, 0] = 0
-    pointers = load(model).forward(PASSAGE, QUESTION, presence)[0]
+    masks = torch.ones(1, len(labels)), torch.ones(1, 8)
+    masks[1][0, 0] = 0
+    pointers = load(model).forward(PASSAGE, QUESTION, masks)[0]
     [row] = found.table().query("word == 'Who'").to_dict("records")
     assert row["probability_without"] == pytest.approx(
         float(pointers[0, start] * pointers[1, end]), abs=1e-4

@@ -15,21 +15,22 @@ from support import qaviz_command as command
 import qaviz
 from qaviz import QavizError
 from qaviz.data.examples import Span
+from qaviz.data.halves import passage_checksum
 from qaviz.data.history import History, Sweep
 from qaviz.data.model_folder import load_config, model_folders
 from qaviz.data.vectors import WordVectors, shipped_vectors
 from qaviz.scoring import evaluate
-from qaviz.training import learner
+from qaviz.training import trainer
+from qaviz.training.distributed import World
 from qaviz.training.loop import train
 from qaviz.training.muon import Muon
 from qaviz.training.prepared import prepare
 from qaviz.training.recipe import Recipe, load_recipe, parse_settings
-from qaviz.training.schedule import crop, learning_rate, lessons
+from qaviz.training.schedule import batch_plans, crop, learning_rate
 from qaviz.training.sweep import plan_sweep, run_sweep
-from qaviz.training.team import Team
 from qaviz.training.thresholds import choose_threshold
 
-CPU = Team(torch.device("cpu"))
+CPU = World(torch.device("cpu"))
 TINY = Recipe("bidaf", hidden=8, epochs=3, crops=[12], batch_size=16, word_dropout=0.1)
 
 
@@ -77,14 +78,17 @@ def test_an_unanswerable_question_focuses_on_the_sentence_most_like_it(sample):
     assert (words[0], words[-2]) == ("Its", "1931")
 
 
-def test_dev_articles_are_never_trained_on_nor_the_test_half_tuned_on():
-    def asked(passage, title):
+def test_dev_passages_are_never_trained_on_nor_the_test_half_tuned_on(monkeypatch):
+    known = {passage_checksum("a"): "Normans", passage_checksum("b"): "Oxygen"}
+    monkeypatch.setattr("qaviz.data.halves._titles", lambda: known)
+
+    def asked(passage, title="Mine"):
         return example(title, passage, "Why?", title=title)
 
-    training = [asked("a", "Normans"), asked("b", "Oxygen"), asked("c", "X"), asked("d", "Y")]
-    data = prepare(training, [asked("c", "Z"), asked("e", "Oxygen")], shipped_vectors())
+    training = [asked("a"), asked(" B"), asked("C "), asked("d", "Normans")]
+    data = prepare(training, [asked("a"), asked("b"), asked("c", "Oxygen")], shipped_vectors())
     assert [data.train.corpus.words[i] for i in data.train.corpus.passages.words] == ["d"]
-    assert data.dev.passages == ["c"]
+    assert data.dev.passages == ["a", "c"]
 
 
 @given(size=st.integers(1, 400), seed=st.integers(0, 1000))
@@ -98,9 +102,9 @@ def test_a_crop_lies_in_its_passage_and_holds_its_answer(whole, size, seed):
 
 
 def test_an_epoch_shows_each_question_once_with_its_own_target(whole):
-    epoch = list(lessons(whole, replace(TINY, epochs=1), 0))
+    epoch = list(batch_plans(whole, replace(TINY, epochs=1), 0))
     questions, windows, targets = (
-        np.concatenate([getattr(lesson, name) for lesson in epoch])
+        np.concatenate([getattr(plan, name) for plan in epoch])
         for name in ("questions", "windows", "targets")
     )
     assert sorted(questions) == list(range(200))
@@ -188,8 +192,8 @@ def test_two_processes_learn_what_one_does(prepared, tmp_path):
     # In full precision, and with no dropout, only the order of sums differs.
     script = tmp_path / "exact.py"
     script.write_text(
-        "import qaviz.cli, qaviz.training.learner as learner\n"
-        "learner.has_fast_bf16 = lambda device: False\n"
+        "import qaviz.cli, qaviz.training.trainer as trainer\n"
+        "trainer.has_fast_bf16 = lambda device: False\n"
         "qaviz.cli.main()\n"
     )
     arguments = [script, "train", "rnet", "--prepared", prepared, "--device", "cpu"]
@@ -211,7 +215,7 @@ def poison(monkeypatch):
     def not_numbers(batch, share):
         return replace(batch, vectors=batch.vectors * torch.nan)
 
-    monkeypatch.setattr(learner, "_drop_words", not_numbers)
+    monkeypatch.setattr(trainer, "_drop_words", not_numbers)
 
 
 def test_a_nan_loses_no_checkpoint(data, tmp_path, monkeypatch):
@@ -234,7 +238,8 @@ def test_training_never_replaces_another_model(data, tmp_path):
 
 
 def test_the_saved_model_scores_what_training_logged(data, sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(learner, "has_fast_bf16", lambda device: False)
+    monkeypatch.setattr(trainer, "has_fast_bf16", lambda device: False)
+    monkeypatch.setattr("qaviz.training.validation.choose_threshold", lambda *scores: 0.99)
     history = train(replace(TINY, epochs=8, learning_rate=0.02), data, tmp_path, CPU)
     dev = one_sentence(sample[56:80])
     texts = {e.id: p.text_in(e.passage) for e, p in qaviz.load(tmp_path).predict(dev)}

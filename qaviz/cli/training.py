@@ -79,16 +79,16 @@ def teach(
 ) -> None:
     """Add generated questions to prepared data, and a transformer's view of every question."""
     from qaviz.models.devices import choose_device
+    from qaviz.training.distillation import with_teacher_logits
     from qaviz.training.prepared import TRAIN_FILE, Prepared
     from qaviz.training.teacher import Teacher
-    from qaviz.training.teaching import taught
 
     check_output(output / TRAIN_FILE, prepared / TRAIN_FILE)
     data = Prepared.load(prepared)
     model = Teacher(teacher.removeprefix("hf:"), choose_device(device))
     with progress_bar() as bar:
         task = bar.add_task("Teaching", total=len(data.train.corpus) * (1 + variants))
-        data = taught(data, model, variants, lambda count: bar.advance(task, count))
+        data = with_teacher_logits(data, model, variants, lambda count: bar.advance(task, count))
     data.save(output)
     note(f"Wrote {len(data.train.corpus):,} questions. Train with --prepared {output}")
 
@@ -106,15 +106,15 @@ def train(
     """Train a model. Run the same command again to resume."""
     from qaviz.models.devices import choose_device
     from qaviz.training import loop
+    from qaviz.training.distributed import join_world
     from qaviz.training.prepared import Prepared
     from qaviz.training.recipe import load_recipe, parse_settings
-    from qaviz.training.team import join_team
 
     plan, data = load_recipe(recipe, parse_settings(settings or [])), Prepared.load(prepared)
     folder = output or models_folder() / f"my-{Path(recipe).stem}"
-    with join_team(choose_device(device)) as team, progress_bar(team.is_leader) as bar:
-        loop.train(plan, data, folder, team, _reporter(bar, folder))
-    if team.is_leader:
+    with join_world(choose_device(device)) as world, progress_bar(world.is_main) as bar:
+        loop.train(plan, data, folder, world, _reporter(bar, folder))
+    if world.is_main:
         _announce(folder)
 
 
@@ -131,17 +131,17 @@ def sweep(
 ) -> None:
     """Train every combination of some settings. Run the same command again to resume."""
     from qaviz.models.devices import choose_device
+    from qaviz.training.distributed import join_world
     from qaviz.training.prepared import Prepared
     from qaviz.training.recipe import parse_settings
     from qaviz.training.sweep import plan_sweep, run_sweep
-    from qaviz.training.team import join_team
 
     plan = plan_sweep(recipe, parse_settings(settings or []), parse_settings(grid))
     data = Prepared.load(prepared)
     folder = output or models_folder() / f"sweep-{Path(recipe).stem}"
-    with join_team(choose_device(device)) as team, progress_bar(team.is_leader) as bar:
-        done = run_sweep(plan, data, folder, team, lambda trial: _reporter(bar, trial))
-    if team.is_leader:
+    with join_world(choose_device(device)) as world, progress_bar(world.is_main) as bar:
+        done = run_sweep(plan, data, folder, world, lambda trial: _reporter(bar, trial))
+    if world.is_main:
         rows = done.results(folder)
         print_table(list(rows[0]), (row.values() for row in rows))
         note(f"Each trial is a model's folder in {folder}")

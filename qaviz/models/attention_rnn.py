@@ -1,15 +1,13 @@
 """The RNN of R-Net and Match-LSTM: attention at each token depends on the previous state."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 
 from qaviz.models import kernels
-from qaviz.models.directional import DIRECTIONS, DirectionalCell, DirectionalLinear
-from qaviz.models.kernels import lone
+from qaviz.models.directional import DIRECTIONS, DirectionalCell, InputGate
+from qaviz.models.kernels import unbatched
 from qaviz.models.layers import MASKED, SequenceDropout, reorder, reversal
-from qaviz.models.points import AttentionPoint, GatePoint, is_hooked, is_only_watched
+from qaviz.models.points import AttentionPoint, has_torch_hooks, is_hooked, is_only_watched
 from qaviz.models.scorers import AdditiveScorer
 
 
@@ -17,7 +15,7 @@ class AttentionRNN(nn.Module):
     """[batch, passage, size] and [batch, question, size] to [batch, passage, 2 * hidden]."""
 
     def __init__(
-        self, scorer: nn.Module, cell: DirectionalCell, dropout: float, gate: "InputGate | None"
+        self, scorer: nn.Module, cell: DirectionalCell, dropout: float, gate: InputGate | None
     ) -> None:
         super().__init__()
         self.dropout = SequenceDropout(dropout)
@@ -28,14 +26,16 @@ class AttentionRNN(nn.Module):
         self, passage: Tensor, question: Tensor, passage_mask: Tensor, question_mask: Tensor
     ) -> Tensor:
         passage, question = self.dropout(passage), self.dropout(question)
-        if kernels.run_on(passage.device) and not is_hooked():
-            from qaviz.models.kernels.attention_rnn import run_attention_rnn
+        may_fuse = not has_torch_hooks(self)
+        if may_fuse and kernels.run_on(passage.device) and not is_hooked():
+            from qaviz.models.fused_attention_rnn import run_attention_rnn
 
-            return run_attention_rnn(self, passage, question, passage_mask, question_mask)
+            parts = self.scorer, self.cell, self.gate
+            return run_attention_rnn(*parts, passage, question, passage_mask, question_mask)
         is_rnets = self.gate and isinstance(self.scorer, AdditiveScorer) and self.cell.gates == 3
-        is_lone = lone.is_lone(passage, passage_mask) and lone.is_lone(question, question_mask)
-        if is_rnets and is_lone and is_only_watched():
-            return lone.run_gated_attention(self, passage[0], question[0])
+        is_single = all(map(unbatched.suits, (passage, question), (passage_mask, question_mask)))
+        if may_fuse and is_rnets and is_single and is_only_watched():
+            return unbatched.run_gated_attention(self, passage[0], question[0])
         backwards = reversal(passage_mask)
         forwards = torch.arange(passage.shape[1], device=passage.device).expand_as(backwards)
         positions = torch.stack([forwards, backwards]).split(1, dim=-1)  # [2, batch, 1] a step
@@ -59,29 +59,3 @@ class AttentionRNN(nn.Module):
             outputs.append(state[0])
         rightward, leftward = torch.stack(outputs, dim=2)
         return torch.cat([rightward, reorder(leftward, backwards)], dim=-1)
-
-
-class InputGate(nn.Module):
-    """R-Net's gate on a word and what it attended to: sigmoid(W [word; attended])."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.from_word = DirectionalLinear(size, 2 * size)
-        self.from_attended = DirectionalLinear(size, 2 * size, bias=False)
-        self.point = GatePoint("question_gate", DIRECTIONS)
-        # Each half starts by gating the other, so their product, which shows a match, is there.
-        with torch.no_grad():
-            for direction in range(2):
-                self.from_attended.weights[direction][:size] += 3 * torch.eye(size)
-                self.from_word.weights[direction][size:] += 3 * torch.eye(size)
-
-    def forward(self, words: Tensor) -> Callable[[int, Tensor, Tensor], Tensor]:
-        from_word = self.from_word(words).unbind(1)
-        from_attended = self.from_attended.stacked(words.dtype)
-
-        def gate(step: int, attended: Tensor, position: Tensor) -> Tensor:
-            opening = torch.baddbmm(from_word[step], attended, from_attended).sigmoid()
-            seen: Tensor = self.point(opening.unsqueeze(2), position)
-            return seen.squeeze(2)
-
-        return gate

@@ -35,7 +35,7 @@ class Batch:
     question: Tensor  # [batch, question]
     question_mask: Tensor  # [batch, question]
     _: KW_ONLY
-    presence: tuple[Tensor, Tensor] | None = None  # scales each token's input, for probes
+    masks: tuple[Tensor, Tensor] | None = None  # scales each token's input, for probes
     repeats: tuple[Array, Array] | None = None  # a row for each passage, and each row's passage
 
     def tensors(self) -> list[Tensor]:
@@ -43,7 +43,7 @@ class Batch:
 
     def embed(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """From features of each word to the passage and the question, [batch, length, size]."""
-        return self.present(embedding(self.passage, words), embedding(self.question, words))
+        return self.masked(embedding(self.passage, words), embedding(self.question, words))
 
     def encode_passage(self, encoder: nn.Module, passage: Tensor) -> Tensor:
         """`encoder` must not depend on the question, because questions on one passage share it."""
@@ -51,10 +51,10 @@ class Batch:
         encoded: Tensor = encoder(passage[rows], self.passage_mask[rows])
         return encoded[copies]
 
-    def present(self, passage: Tensor, question: Tensor) -> tuple[Tensor, Tensor]:
-        if self.presence is None:
+    def masked(self, passage: Tensor, question: Tensor) -> tuple[Tensor, Tensor]:
+        if self.masks is None:
             return passage, question
-        return passage * self.presence[0][..., None], question * self.presence[1][..., None]
+        return passage * self.masks[0][..., None], question * self.masks[1][..., None]
 
 
 class Batcher:

@@ -7,6 +7,7 @@ from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 from qaviz.models import kernels
 from qaviz.models.batch import ALPHABET
 from qaviz.models.layers import lowered
+from qaviz.models.points import has_torch_hooks
 
 CHARACTER_SIZE = 16
 
@@ -37,7 +38,7 @@ class CharacterBiGRU(nn.Module):
     def forward(self, characters: Tensor) -> Tensor:
         mask = characters > 0
         lengths = mask.sum(dim=1)
-        if kernels.run_on(characters.device):
+        if kernels.run_on(characters.device) and not has_torch_hooks(self):
             from qaviz.models.kernels.rnn import run_rnn
 
             rightward, leftward = run_rnn([self.gru], self.embedding(characters), mask).chunk(2, -1)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from qaviz.models.points import GatePoint, has_torch_hooks
+
 DIRECTIONS = ("left to right", "right to left")
 
 State = tuple[Tensor, Tensor]  # the output, and an LSTM's memory: [2, batch, hidden] each
@@ -34,6 +36,16 @@ class DirectionalLinear(nn.Module):
 
     def bound(self, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
         """The map on [2, rows, inputs], with its weights stacked and cast once."""
+        return self if has_torch_hooks(self) else self._bound(dtype)
+
+    def adding(self, dtype: torch.dtype) -> Callable[[Tensor, Tensor], Tensor]:
+        """For a map with no bias: from `base` and `rows` to `base + self(rows)`, in one call."""
+        if has_torch_hooks(self):
+            return lambda base, rows: base + self(rows)
+        weights = self.stacked(dtype)
+        return lambda base, rows: torch.baddbmm(base, rows, weights)
+
+    def _bound(self, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
         weights = self.stacked(dtype)
         if self.bias is None:
             return lambda rows: rows @ weights
@@ -41,7 +53,7 @@ class DirectionalLinear(nn.Module):
         return lambda rows: torch.baddbmm(bias, rows, weights)
 
     def forward(self, features: Tensor) -> Tensor:
-        mapped = self.bound(features.dtype)(features.flatten(1, -2))
+        mapped = self._bound(features.dtype)(features.flatten(1, -2))
         return mapped.view(*features.shape[:-1], -1)
 
 
@@ -81,3 +93,29 @@ class DirectionalLSTM(DirectionalCell):
         write, keep, new, read = (from_input + from_state).chunk(4, dim=-1)
         memory = torch.addcmul(keep.sigmoid() * state[1], write.sigmoid(), new.tanh())
         return read.sigmoid() * memory.tanh(), memory
+
+
+class InputGate(nn.Module):
+    """R-Net's gate on a word and what it attended to: sigmoid(W [word; attended])."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.from_word = DirectionalLinear(size, 2 * size)
+        self.from_attended = DirectionalLinear(size, 2 * size, bias=False)
+        self.point = GatePoint("question_gate", DIRECTIONS)
+        # Each half starts by gating the other, so their product, which shows a match, is there.
+        with torch.no_grad():
+            for direction in range(2):
+                self.from_attended.weights[direction][:size] += 3 * torch.eye(size)
+                self.from_word.weights[direction][size:] += 3 * torch.eye(size)
+
+    def forward(self, words: Tensor) -> Callable[[int, Tensor, Tensor], Tensor]:
+        from_word = self.from_word(words).unbind(1)
+        add_attended = self.from_attended.adding(words.dtype)
+
+        def gate(step: int, attended: Tensor, position: Tensor) -> Tensor:
+            opening = add_attended(from_word[step], attended).sigmoid()
+            seen: Tensor = self.point(opening.unsqueeze(2), position)
+            return seen.squeeze(2)
+
+        return gate

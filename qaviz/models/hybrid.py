@@ -62,7 +62,7 @@ class MatchingEmbedder(nn.Module):
         words = torch.cat([batch.vectors, self.characters(batch.characters)], dim=-1)
         words = self.highway(self.projection(words))
         passage, question = match_features(batch)
-        return batch.present(
+        return batch.masked(
             embedding(batch.passage, words) + self.match_embedding(passage),
             embedding(batch.question, words) + self.match_embedding(question),
         )

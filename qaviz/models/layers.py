@@ -6,11 +6,12 @@ from torch.nn.functional import embedding, pad
 
 from qaviz.models import kernels
 from qaviz.models.devices import one_thread
-from qaviz.models.kernels import lone
+from qaviz.models.kernels import unbatched
+from qaviz.models.points import has_torch_hooks
 
 # Finite, so that a masked position gives probability 0 and no NaN.
 MASKED = -1e30
-LONE_LENGTH_STEP = 16
+UNBATCHED_LENGTH_STEP = 16
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
@@ -63,17 +64,19 @@ class BiRNN(nn.Module):
 
     def forward(self, sequence: Tensor, mask: Tensor) -> Tensor:
         sequence = self.dropout(sequence)
+        if has_torch_hooks(self):
+            return self._read(sequence, mask)
         if kernels.run_on(sequence.device):
             from qaviz.models.kernels.rnn import run_rnn
 
             return run_rnn([self.rightward, self.leftward], sequence, mask)
-        if not lone.is_lone(sequence, mask):
+        if not unbatched.suits(sequence, mask):
             return self._read(sequence, mask)
         if isinstance(self.rightward, nn.GRU):
-            return lone.run_gru(self.rightward, self.leftward, sequence[0])
+            return unbatched.run_gru(self.rightward, self.leftward, sequence[0])
         # oneDNN takes longer to prepare for a new length than to run, so few are used.
         length = mask.shape[1]
-        extra = -length % LONE_LENGTH_STEP
+        extra = -length % UNBATCHED_LENGTH_STEP
         with one_thread():  # Two would spend each small step waiting for each other.
             return self._read(pad(sequence, (0, 0, 0, extra)), pad(mask, (0, extra)))[:, :length]
 

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from qaviz.models import kernels
 from qaviz.models.additive import additive_scores, score_vector
 from qaviz.models.layers import SequenceDropout, masked_softmax
-from qaviz.models.points import AttentionPoint, PointerPoint
+from qaviz.models.points import AttentionPoint, PointerPoint, has_torch_hooks
 
 
 class QuestionPooling(nn.Module):
@@ -74,7 +74,7 @@ class LSTMDecoder(nn.Module):
 
     def forward(self, passage: Tensor, mask: Tensor) -> Tensor:
         passage = self.dropout(passage)
-        if kernels.run_on(passage.device):
+        if kernels.run_on(passage.device) and not has_torch_hooks(self):
             from qaviz.models.kernels.rnn import run_rnn
 
             read = run_rnn([self.rnn], passage, mask)

@@ -64,6 +64,14 @@ def is_hooked() -> bool:
     return bool(_hooks.get())
 
 
+def has_torch_hooks(layer: nn.Module) -> bool:
+    """A fast path does not call a layer's parts, so it would skip a user's forward hook."""
+    everywhere = nn.modules.module
+    return bool(everywhere._global_forward_hooks or everywhere._global_forward_pre_hooks) or any(
+        part._forward_hooks or part._forward_pre_hooks for part in layer.modules()
+    )
+
+
 def is_only_watched() -> bool:
     return all(isinstance(hook, Recorder) for hook in _hooks.get())
 

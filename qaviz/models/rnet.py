@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from qaviz.models.additive import chunked_additive_scores, score_vector
-from qaviz.models.attention_rnn import AttentionRNN, InputGate
+from qaviz.models.attention_rnn import AttentionRNN
 from qaviz.models.batch import Batch
 from qaviz.models.characters import CharacterBiGRU
-from qaviz.models.directional import DirectionalGRU
+from qaviz.models.directional import DirectionalGRU, InputGate
 from qaviz.models.layers import BiRNN, SequenceDropout, StackedBiRNN, lowered, masked_softmax
 from qaviz.models.pointers import PointerNetwork, QuestionPooling
 from qaviz.models.points import AttentionPoint, GatePoint

@@ -29,10 +29,10 @@ class AdditiveScorer(nn.Module):
     def forward(self, words: Tensor, question: Tensor) -> ScoreStep:
         keys = self.question_keys(question.expand(2, -1, -1, -1))
         queries = self.passage_query(words).unbind(1)
-        state_query, score = self.state_query.stacked(keys.dtype), self.score.to(keys.dtype)
+        add_state, score = self.state_query.adding(keys.dtype), self.score.to(keys.dtype)
 
         def scores(step: int, state: Tensor) -> Tensor:
-            query = torch.baddbmm(queries[step], state, state_query)
+            query = add_state(queries[step], state)
             return additive_scores(query.unsqueeze(2), keys, score)
 
         return scores

@@ -13,7 +13,7 @@ from qaviz.data.examples import Example
 from qaviz.models.inference import pointers_for
 from qaviz.readers.answer import Attention, Prediction
 from qaviz.readers.model_reader import ModelReader
-from qaviz.readers.reader import Pair, Pointed, Presence, Reader, groups_of
+from qaviz.readers.reader import Masks, Pair, Pointed, Reader, groups_of
 from qaviz.training.prepared import DevSet
 from qaviz.training.validation import DevScores, validate
 
@@ -26,8 +26,8 @@ class Ensemble(Reader):
     shares: Sequence[float]
     threshold: float
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
-        each = torch.stack([member.forward(passage, question, presence) for member in self.members])
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
+        each = torch.stack([member.forward(passage, question, masks) for member in self.members])
         return each.movedim(0, -1) @ each.new_tensor(self.shares) / sum(self.shares)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
@@ -68,8 +68,8 @@ class _Remembering(Reader):
         self._reader = reader
         self._pointed: dict[tuple[Pair, ...], list[Pointed]] = {}
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
-        return self._reader.forward(passage, question, presence)
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
+        return self._reader.forward(passage, question, masks)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         if tuple(pairs) not in self._pointed:

@@ -11,7 +11,7 @@ from qaviz.data.examples import Example
 from qaviz.data.vectors import WordVectors
 from qaviz.models.batch import Batcher
 from qaviz.models.inference import pointers_for
-from qaviz.readers.reader import Pair, Pointed, Presence, Reader
+from qaviz.readers.reader import Masks, Pair, Pointed, Reader
 
 
 @dataclass(eq=False, repr=False)
@@ -20,12 +20,12 @@ class ModelReader(Reader):
     vectors: WordVectors
     threshold: float
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
         batcher = self.batcher(_corpus([(passage, question)]))
-        batch = batcher.batch(np.zeros(len(presence[0]) if presence else 1, np.int64))
-        if presence:
-            on_device = presence[0].to(batcher.device), presence[1].to(batcher.device)
-            batch = replace(batch, presence=on_device)
+        batch = batcher.batch(np.zeros(len(masks[0]) if masks else 1, np.int64))
+        if masks:
+            on_device = masks[0].to(batcher.device), masks[1].to(batcher.device)
+            batch = replace(batch, masks=on_device)
         pointers: Tensor = self.model(batch)
         return pointers
 

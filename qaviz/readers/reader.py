@@ -28,7 +28,7 @@ CANDIDATES = 5
 GROUP_CHARACTERS = 1_000_000  # how much text is tokenised and batched at a time
 
 Pair = tuple[str, str]  # a window's text, and a question
-Presence = tuple[Tensor, Tensor]  # [copies, 1 + passage tokens] and [copies, question tokens]
+Masks = tuple[Tensor, Tensor]  # [copies, 1 + passage tokens] and [copies, question tokens]
 
 
 class Pointed(NamedTuple):
@@ -62,10 +62,10 @@ class Reader(ABC):
         return reader
 
     @abstractmethod
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
         """Start and end probabilities, [copies, 2, 1 + tokens], with the no-answer slot first.
 
-        `presence` scales each token's input in each copy. Without it there is one copy.
+        `masks` scales each token's input in each copy. Without it there is one copy.
         """
 
     def offsets(self, passage: str, question: str) -> tuple[Array, Array]:

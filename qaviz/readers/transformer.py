@@ -18,7 +18,7 @@ from qaviz.data.tokens import has_tokens, storable
 from qaviz.exceptions import QavizError
 from qaviz.models.points import is_hooked
 from qaviz.models.pretrained import input_limit
-from qaviz.readers.reader import Pair, Pointed, Presence, Reader
+from qaviz.readers.reader import Masks, Pair, Pointed, Reader
 from qaviz.readers.transformer_points import LayerPoints
 from qaviz.readers.windows import overlapping
 
@@ -63,12 +63,12 @@ class TransformerReader(Reader):
     def offsets(self, passage: str, question: str) -> tuple[Array, Array]:
         return self._encode(passage, question).offsets
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
-        encoded, copies = self._encode(passage, question), len(presence[0]) if presence else 1
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
+        encoded, copies = self._encode(passage, question), len(masks[0]) if masks else 1
         inputs = self._padded([encoded] * copies)
-        if presence:
+        if masks:
             scales = torch.ones(inputs["input_ids"].shape)
-            scales[:, encoded.passage], scales[:, encoded.question] = presence
+            scales[:, encoded.passage], scales[:, encoded.question] = masks
             vectors = self.model.get_input_embeddings()(inputs.pop("input_ids"))
             inputs["inputs_embeds"] = vectors * scales[..., None].to(vectors)
         return self._logits(inputs, encoded)[..., encoded.passage].softmax(dim=-1)

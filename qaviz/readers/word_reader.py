@@ -8,7 +8,7 @@ from torch import Tensor
 from qaviz.data.tokens import tokenise
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import NO_ANSWER_LABEL
-from qaviz.readers.reader import Presence, Reader
+from qaviz.readers.reader import Masks, Reader
 
 
 class WordReader(Reader):
@@ -22,12 +22,12 @@ class WordReader(Reader):
     def score(self, passage: Tensor, question: Tensor) -> Tensor:
         """Start and end logits, [2, passage words]. Pointing at word 0 abstains."""
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
         text = self.embed([NO_ANSWER_LABEL, *tokenise(passage).words])
         asked = self.embed(list(tokenise(question).words))
         copies = [(text, asked)]
-        if presence:
-            scales = zip(presence[0].to(text), presence[1].to(asked), strict=True)
+        if masks:
+            scales = zip(masks[0].to(text), masks[1].to(asked), strict=True)
             copies = [(text * one[:, None], asked * other[:, None]) for one, other in scales]
         logits = torch.stack([self.score(*copy) for copy in copies])
         if logits.shape[1:] != (2, len(text)):

@@ -15,11 +15,11 @@ from qaviz.exceptions import QavizError
 from qaviz.models.batch import Batcher
 from qaviz.models.inference import pointers_for
 from qaviz.models.weights import save_weights
-from qaviz.training.learner import Learner
+from qaviz.training.distributed import World
 from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe
-from qaviz.training.schedule import lessons, steps_per_epoch
-from qaviz.training.team import Team
+from qaviz.training.schedule import batch_plans, steps_per_epoch
+from qaviz.training.trainer import Trainer
 from qaviz.training.validation import validate
 
 FORMAT = 1
@@ -30,39 +30,43 @@ OnStep = Callable[[History], None]
 
 
 def train(
-    recipe: Recipe, data: Prepared, folder: Path, team: Team, on_step: OnStep = lambda history: None
+    recipe: Recipe,
+    data: Prepared,
+    folder: Path,
+    world: World,
+    on_step: OnStep = lambda history: None,
 ) -> History:
     """Train into `folder`, from its checkpoint if it has one. The best epoch is kept."""
-    learner = Learner(recipe, data, team)
+    trainer = Trainer(recipe, data, world)
     per_epoch = steps_per_epoch(data.train, recipe)
     identity = {**asdict(recipe), "prepared data": data.fingerprint}
     history = History(steps=per_epoch * recipe.epochs)
-    if state := team.from_leader(_read_checkpoint(identity, folder) if team.is_leader else None):
-        learner.restore(state)
+    if state := world.broadcast(_read_checkpoint(identity, folder) if world.is_main else None):
+        trainer.restore(state)
         history = History(**unpack(state["history"]))
-    if team.is_leader:
-        _save_checkpoint(learner, identity, history, folder)
+    if world.is_main:
+        _save_checkpoint(trainer, identity, history, folder)
         keep_vectors(data.vectors, folder)
     started, saved_at = time.monotonic() - history.seconds, history.seconds
-    for loss in learner.learn(lessons(data.train, recipe, history.step)):
+    for loss in trainer.run(batch_plans(data.train, recipe, history.step)):
         history.losses.append(round(loss, 4))
         history.step += 1
         history.seconds = round(time.monotonic() - started, 1)
-        if not team.is_leader:
+        if not world.is_main:
             continue
         if ends_epoch := history.step % per_epoch == 0:
-            _finish_epoch(learner, data, history, folder)
+            _finish_epoch(trainer, data, history, folder)
         if ends_epoch or history.seconds - saved_at >= CHECKPOINT_SECONDS:
-            _save_checkpoint(learner, identity, history, folder)
+            _save_checkpoint(trainer, identity, history, folder)
             saved_at = history.seconds
         on_step(history)
     return history
 
 
-def _finish_epoch(learner: Learner, data: Prepared, history: History, folder: Path) -> None:
-    batcher = Batcher(data.dev.corpus, data.vectors, next(learner.model.parameters()).device)
-    with learner.computing():
-        scores = validate(pointers_for(learner.average, batcher), data.dev)
+def _finish_epoch(trainer: Trainer, data: Prepared, history: History, folder: Path) -> None:
+    batcher = Batcher(data.dev.corpus, data.vectors, next(trainer.model.parameters()).device)
+    with trainer.computing():
+        scores = validate(pointers_for(trainer.average, batcher), data.dev)
     epoch = {
         "epoch": len(history.epochs) + 1,
         "step": history.step,
@@ -73,24 +77,24 @@ def _finish_epoch(learner: Learner, data: Prepared, history: History, folder: Pa
     history.epochs.append(epoch)
     history.losses = []
     if history.best is epoch:
-        save_weights(learner.average, folder)
+        save_weights(trainer.average, folder)
         ModelConfig(
-            parameters=sum(parameter.numel() for parameter in learner.model.parameters()),
+            parameters=sum(parameter.numel() for parameter in trainer.model.parameters()),
             threshold=scores.threshold,
-            architecture=learner.recipe.architecture,
-            hidden=learner.recipe.hidden,
-            decoder=learner.recipe.decoder,
+            architecture=trainer.recipe.architecture,
+            hidden=trainer.recipe.hidden,
+            decoder=trainer.recipe.decoder,
             vectors=data.vectors.fingerprint,
             step=history.step,
-            recipe=asdict(learner.recipe),
+            recipe=asdict(trainer.recipe),
         ).save(folder)
 
 
 def _save_checkpoint(
-    learner: Learner, identity: dict[str, Any], history: History, folder: Path
+    trainer: Trainer, identity: dict[str, Any], history: History, folder: Path
 ) -> None:
     notes = {"identity": pack(identity), "history": pack(asdict(history))}
-    save_arrays(folder / CHECKPOINT_FILE, learner.state() | notes, FORMAT)
+    save_arrays(folder / CHECKPOINT_FILE, trainer.state() | notes, FORMAT)
     history.save(folder)
 
 

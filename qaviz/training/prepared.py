@@ -12,7 +12,7 @@ import numpy as np
 from qaviz.data.arrays import Array, open_arrays, pack, save_arrays, unpack
 from qaviz.data.corpus import Corpus
 from qaviz.data.examples import Example
-from qaviz.data.halves import DEV_HALF, TEST_HALF
+from qaviz.data.halves import half_of, is_squad_dev_passage, passage_checksum
 from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import has_tokens
 from qaviz.data.vectors import WordVectors, find_vectors, keep_vectors
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Hints:
+class TeacherLogits:
     """Where a teacher would start and end each answer: its likeliest few positions."""
 
     positions: Array  # [questions, 2, few]; 0 is the no-answer slot, which is always first
@@ -40,7 +40,7 @@ class TrainingSet:
     corpus: Corpus
     answers: Array  # [questions, 2], first and last token; -1 when unanswerable
     focus: Array  # [questions, 2], the token range that a cropped passage must keep
-    hints: Hints | None = None
+    teacher_logits: TeacherLogits | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +63,14 @@ class Prepared:
         for part in (self.train, self.dev):
             for array in (part.corpus.passages.words, part.corpus.questions.words, part.answers):
                 digest.update(array.tobytes())
-        if self.train.hints:
-            digest.update(self.train.hints.scores.tobytes())
+        if self.train.teacher_logits:
+            digest.update(self.train.teacher_logits.scores.tobytes())
         return digest.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
         train, dev = self.train, self.dev
         labels = {"answers": train.answers, "focus": train.focus}
-        labels |= vars(train.hints) if train.hints else {}
+        labels |= vars(train.teacher_logits) if train.teacher_logits else {}
         save_arrays(folder / TRAIN_FILE, train.corpus.to_arrays() | labels, FORMAT)
         labels = {"answers": dev.answers, "text": pack([dev.passages, dev.golds])}
         table = {"vectors": pack(self.vectors.fingerprint)}
@@ -82,8 +82,8 @@ class Prepared:
         if not (folder / TRAIN_FILE).is_file():
             raise QavizError(f"{folder} holds no prepared data. Run `qaviz prepare` first.")
         with open_arrays(folder / TRAIN_FILE, FORMAT) as arrays:
-            taught = [arrays[field.name] for field in fields(Hints) if field.name in arrays]
-            labels = arrays["answers"], arrays["focus"], Hints(*taught) if taught else None
+            stored = [arrays[field.name] for field in fields(TeacherLogits) if field.name in arrays]
+            labels = arrays["answers"], arrays["focus"], TeacherLogits(*stored) if stored else None
             train = TrainingSet(Corpus.from_arrays(arrays), *labels)
         with open_arrays(folder / DEV_FILE, FORMAT) as arrays:
             dev = DevSet(Corpus.from_arrays(arrays), arrays["answers"], *unpack(arrays["text"]))
@@ -91,7 +91,7 @@ class Prepared:
 
 
 def prepare(train: Sequence[Example], dev: Sequence[Example], vectors: WordVectors) -> Prepared:
-    train = _usable(without_dev_articles(train, dev), "training")
+    train = _usable(_without_dev_passages(train, dev), "training")
     corpus = Corpus.encode(train)
     answers = _answer_tokens(train, corpus)
     training_set = TrainingSet(corpus, answers, _focus(train, corpus, answers))
@@ -99,20 +99,24 @@ def prepare(train: Sequence[Example], dev: Sequence[Example], vectors: WordVecto
 
 
 def prepare_dev(dev: Sequence[Example]) -> DevSet:
-    """The questions to tune on. Those on articles of SQuAD's test half never are."""
-    dev = _usable([example for example in dev if example.title not in TEST_HALF], "dev")
+    """The questions to tune on. Those on passages of SQuAD's test half never are."""
+    dev = _usable([example for example in dev if half_of(example.passage) != "test"], "dev")
     corpus = Corpus.encode(dev)
     passages = list(dict.fromkeys(example.passage for example in dev))
     golds = [example.gold_texts for example in dev]
     return DevSet(corpus, _answer_tokens(dev, corpus), passages, golds)
 
 
-def without_dev_articles(train: Sequence[Example], dev: Sequence[Example]) -> list[Example]:
-    held_out = {example.passage for example in dev}
-    titles = DEV_HALF | TEST_HALF
-    kept = [e for e in train if e.title not in titles and e.passage not in held_out]
+def _without_dev_passages(train: Sequence[Example], dev: Sequence[Example]) -> list[Example]:
+    held_out = set(map(passage_checksum, {example.passage for example in dev}))
+    allowed = {
+        passage
+        for passage in {example.passage for example in train}
+        if not is_squad_dev_passage(passage) and passage_checksum(passage) not in held_out
+    }
+    kept = [example for example in train if example.passage in allowed]
     if dropped := len(train) - len(kept):
-        log.warning("Left out %d training questions on dev articles or passages.", dropped)
+        log.warning("Left out %d training questions on dev passages.", dropped)
     return kept
 
 

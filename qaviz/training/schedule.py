@@ -7,20 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from qaviz.data.arrays import Array
-from qaviz.training.prepared import Hints, TrainingSet
+from qaviz.training.prepared import TeacherLogits, TrainingSet
 from qaviz.training.recipe import Recipe
 
 LENGTH_BUCKET = 8  # tokens; batches are drawn from within a bucket, so little is padding
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class BatchPlan:
     step: int
     learning_rate: float
     questions: Array  # [batch]
     windows: Array  # [batch, 2], the passage tokens that are kept
     targets: Array  # [batch, 2], start and end positions; 0 is the no-answer slot
-    hints: tuple[Array, ...] = ()  # the teacher's, if there is one
+    teacher_logits: tuple[Array, ...] = ()  # the teacher's, if there is one
 
 
 def steps_per_epoch(data: TrainingSet, recipe: Recipe) -> int:
@@ -35,7 +35,7 @@ def learning_rate(recipe: Recipe, step: int, per_epoch: int) -> float:
     return decayed * min(1, rising, falling)
 
 
-def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Lesson]:
+def batch_plans(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[BatchPlan]:
     per_epoch = steps_per_epoch(data, recipe)
     for epoch in range(first_step // per_epoch, recipe.epochs):
         random = np.random.default_rng([recipe.seed, epoch])
@@ -50,24 +50,35 @@ def lessons(data: TrainingSet, recipe: Recipe, first_step: int) -> Iterator[Less
         for step, index in enumerate(random.permutation(per_epoch), epoch * per_epoch):
             if step >= first_step:
                 rate, batch = learning_rate(recipe, step, per_epoch), batches[index]
-                hints = _within(data.hints, batch, windows[batch]) if data.hints else ()
-                yield Lesson(step, rate, batch, windows[batch], targets[batch], hints)
+                teacher_logits = (
+                    _within(data.teacher_logits, batch, windows[batch])
+                    if data.teacher_logits
+                    else ()
+                )
+                yield BatchPlan(step, rate, batch, windows[batch], targets[batch], teacher_logits)
 
 
 def _questions_of(data: TrainingSet, epoch: int) -> Array:
     """Every real question, and as many of the generated ones, which take turns."""
-    if not data.hints:
+    if not data.teacher_logits:
         return np.arange(len(data.corpus))
-    real, generated = np.flatnonzero(~data.hints.generated), np.flatnonzero(data.hints.generated)
+    real, generated = (
+        np.flatnonzero(~data.teacher_logits.generated),
+        np.flatnonzero(data.teacher_logits.generated),
+    )
     return np.append(real, np.roll(generated, -epoch * len(real))[: len(real)])
 
 
-def _within(hints: Hints, questions: Array, windows: Array) -> tuple[Array, ...]:
-    """The hints' arrays for cropped passages. What is cropped away can no longer be chosen."""
-    positions, (first, end) = hints.positions[questions], windows.T[..., None, None]
+def _within(teacher_logits: TeacherLogits, questions: Array, windows: Array) -> tuple[Array, ...]:
+    """The teacher's arrays for cropped passages. What is cropped away can no longer be chosen."""
+    positions, (first, end) = teacher_logits.positions[questions], windows.T[..., None, None]
     is_token = (first < positions) & (positions <= end)
-    scores = np.where(is_token | (positions == 0), hints.scores[questions], -np.inf)
-    return (positions - first) * is_token, scores.astype(np.float32), hints.generated[questions]
+    scores = np.where(is_token | (positions == 0), teacher_logits.scores[questions], -np.inf)
+    return (
+        (positions - first) * is_token,
+        scores.astype(np.float32),
+        teacher_logits.generated[questions],
+    )
 
 
 def crop(data: TrainingSet, size: int, random: np.random.Generator) -> Array:

@@ -9,11 +9,11 @@ from typing import Any
 
 from qaviz.data.history import SWEEP_FILE, Sweep, trial_folder
 from qaviz.exceptions import QavizError
-from qaviz.training.learner import DivergedError
+from qaviz.training.distributed import World
 from qaviz.training.loop import OnStep, train
 from qaviz.training.prepared import Prepared
 from qaviz.training.recipe import Recipe, load_recipe
-from qaviz.training.team import Team
+from qaviz.training.trainer import DivergedError
 
 MAX_TRIALS = 1000
 
@@ -31,24 +31,24 @@ def plan_sweep(recipe: str, changes: dict[str, Any], grid: dict[str, Any]) -> Sw
 
 
 def run_sweep(
-    sweep: Sweep, data: Prepared, folder: Path, team: Team, on_trial: Callable[[Path], OnStep]
+    sweep: Sweep, data: Prepared, folder: Path, world: World, on_trial: Callable[[Path], OnStep]
 ) -> Sweep:
     """Finished trials are kept, an unfinished one resumes, and one that diverges is noted."""
-    if team.is_leader:
+    if world.is_main:
         if (folder / SWEEP_FILE).exists():
             planned, sweep = sweep, Sweep.load(folder)
             if (planned.recipe, planned.trials) != (sweep.recipe, sweep.trials):
                 raise QavizError(f"{folder} holds another sweep. Choose another folder with -o.")
         sweep.save(folder)
-    sweep = team.from_leader(sweep)
+    sweep = world.broadcast(sweep)
     for number, settings in enumerate(sweep.trials, 1):
         if number in sweep.diverged:
             continue
         trial = trial_folder(folder, number)
         try:
-            train(Recipe(**sweep.recipe | settings), data, trial, team, on_trial(trial))
+            train(Recipe(**sweep.recipe | settings), data, trial, world, on_trial(trial))
         except DivergedError:
             sweep.diverged.append(number)
-            if team.is_leader:
+            if world.is_main:
                 sweep.save(folder)
     return sweep

@@ -38,8 +38,8 @@ class Teacher:
         self._model = model.to(device, torch.bfloat16 if has_fast_bf16(device) else torch.float32)
         self.device = device
 
-    def hints(self, corpus: Corpus) -> Iterator[tuple[Array, Array, Array]]:
-        """Some questions' numbers, and their `Hints.positions` and `Hints.scores`.
+    def logits(self, corpus: Corpus) -> Iterator[tuple[Array, Array, Array]]:
+        """Some questions' numbers, and their `TeacherLogits.positions` and `TeacherLogits.scores`.
 
         A question that does not fit the model along with its passage is passed over.
         """

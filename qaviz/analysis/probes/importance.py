@@ -79,11 +79,11 @@ def importance(reader: Reader, example: Example) -> Importance:
     counts = [len(each.axis.labels) for each in words]
     starts, ends = pointed_at(example.gold_spans, offsets[0]).T
 
-    def read(presence: Tensor) -> tuple[Tensor, Tensor]:
+    def read(masks: Tensor) -> tuple[Tensor, Tensor]:
         """From [copies, words of both texts] to pointers and the target's probability."""
         passage, question = (
             part if each.shares is None else part @ torch.from_numpy(each.shares)
-            for part, each in zip(presence.split(counts, dim=1), words, strict=True)
+            for part, each in zip(masks.split(counts, dim=1), words, strict=True)
         )
         pointers = reader.forward(*texts, (passage, question)).cpu()
         return pointers, (pointers[:, 0, starts] * pointers[:, 1, ends]).sum(dim=1)
@@ -103,7 +103,7 @@ def importance(reader: Reader, example: Example) -> Importance:
 
     change = answer.gold_probability - blank
     for steps in PATH_STEPS:
-        gradients = _integrate(lambda presence: read(presence)[1], is_word, steps, copies)
+        gradients = _integrate(lambda masks: read(masks)[1], is_word, steps, copies)
         if abs(gradients.sum() - change) <= PATH_TOLERANCE * max(abs(change), 0.01):
             break
 

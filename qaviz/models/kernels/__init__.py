@@ -1,6 +1,6 @@
 """Kernels for the layers that cost most, and the switch that chooses those in Triton.
 
-Each plain layer defines what its kernel must compute. All but `lone` need Triton.
+Each plain layer defines what its kernel must compute. All but `unbatched` need Triton.
 """
 
 import os

@@ -13,18 +13,18 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Team:
+class World:
     device: torch.device
     rank: int = 0
     size: int = 1
 
     @property
-    def is_leader(self) -> bool:
-        """Only the leader reads and writes the model's folder, so machines need share no disk."""
+    def is_main(self) -> bool:
+        """Only that one reads and writes the model's folder, so machines need share no disk."""
         return self.rank == 0
 
     def synchronised(self, model: nn.Module) -> nn.Module:
-        """`model`, with its gradients averaged over the team."""
+        """`model`, with its gradients averaged over the processes."""
         return nn.parallel.DistributedDataParallel(model) if self.size > 1 else model
 
     def mean(self, value: Tensor) -> float:
@@ -33,7 +33,7 @@ class Team:
             distributed.all_reduce(value)
         return float(value) / self.size
 
-    def from_leader(self, value: T) -> T:
+    def broadcast(self, value: T) -> T:
         box: list[Any] = [value]
         if self.size > 1:
             distributed.broadcast_object_list(box)
@@ -42,14 +42,14 @@ class Team:
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[Team]:
+def join_world(device: torch.device) -> Iterator[World]:
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
-        yield Team(device)
+        yield World(device)
         return
     if device.type == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield Team(device, distributed.get_rank(), distributed.get_world_size())
+        yield World(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

@@ -1,4 +1,4 @@
-"""Generated questions, a teacher's hints, and learning from them."""
+"""Generated questions, a teacher's logits, and learning from them."""
 
 from collections import Counter
 from dataclasses import replace
@@ -15,14 +15,13 @@ from qaviz import QavizError
 from qaviz.data.corpus import Corpus, Texts
 from qaviz.data.vectors import shipped_vectors
 from qaviz.models.batch import CPU, Batcher
-from qaviz.training.learner import Learner
-from qaviz.training.losses import taught_loss
+from qaviz.training.distillation import with_teacher_logits
+from qaviz.training.distributed import World
 from qaviz.training.prepared import Prepared, prepare
 from qaviz.training.recipe import Recipe
-from qaviz.training.schedule import lessons
+from qaviz.training.schedule import batch_plans
 from qaviz.training.teacher import Teacher
-from qaviz.training.teaching import taught
-from qaviz.training.team import Team
+from qaviz.training.trainer import Trainer, distillation_loss
 from qaviz.training.variants import with_variants
 
 REAL = 24
@@ -37,7 +36,9 @@ def teacher(checkpoint):
 
 @pytest.fixture(scope="module")
 def data(sample, teacher):
-    return taught(prepare(one_sentence(sample[:REAL]), sample[-2:], shipped_vectors()), teacher, 3)
+    return with_teacher_logits(
+        prepare(one_sentence(sample[:REAL]), sample[-2:], shipped_vectors()), teacher, 3
+    )
 
 
 def test_tokens_spell_their_texts_again(sample):
@@ -65,8 +66,12 @@ def test_the_least_of_texts_can_be_varied(text):
     assert corpus.question_lengths.min() >= 1
 
 
-def test_hints_are_what_the_teacher_says_as_a_reader(data, checkpoint):
-    reader, corpus, hints = qaviz.load(checkpoint), data.train.corpus, data.train.hints
+def test_teacher_logits_are_what_the_teacher_says_as_a_reader(data, checkpoint):
+    reader, corpus, teacher_logits = (
+        qaviz.load(checkpoint),
+        data.train.corpus,
+        data.train.teacher_logits,
+    )
     passages, questions = (x.spelt(corpus.words) for x in (corpus.passages, corpus.questions))
     for number in range(0, len(corpus), 7):
         pair = passages[corpus.passage_of[number]], questions[number]
@@ -77,43 +82,48 @@ def test_hints_are_what_the_teacher_says_as_a_reader(data, checkpoint):
             for start, end in tokens
         ]
         expected = np.sort(np.array(best).T - logs[:, :1])[:, ::-1][:, :8]
-        scores = hints.scores[number].astype(float)
+        scores = teacher_logits.scores[number].astype(float)
         np.testing.assert_allclose(scores[:, 1:9] - scores[:, :1], expected, atol=0.02)
-        assert hints.positions[number, :, 0].tolist() == [0, 0]
-        assert (hints.positions[number, :, 1] - 1).tolist() == np.argmax(best, axis=0).tolist()
+        assert teacher_logits.positions[number, :, 0].tolist() == [0, 0]
+        assert (teacher_logits.positions[number, :, 1] - 1).tolist() == np.argmax(
+            best, axis=0
+        ).tolist()
 
 
 def test_a_passage_too_long_for_the_teacher_is_left_out(sample, teacher, caplog):
     long = example("long", "Gulls nest. " * 200, "Who nests?", "Gulls")
     plain = prepare([long, *one_sentence(sample[:2])], sample[-2:], shipped_vectors())
-    kept = taught(plain, teacher, 0)
+    kept = with_teacher_logits(plain, teacher, 0)
     assert np.array_equal(kept.train.answers, plain.train.answers[1:])
     assert "Left out 1 questions" in caplog.text
     with pytest.raises(QavizError, match="has a teacher already"):
-        taught(kept, teacher, 0)
+        with_teacher_logits(kept, teacher, 0)
 
 
-def test_hints_are_stored_and_make_other_data(data, tmp_path):
+def test_teacher_logits_are_stored_and_make_other_data(data, tmp_path):
     data.save(tmp_path)
     assert Prepared.load(tmp_path).fingerprint == data.fingerprint
-    assert replace(data, train=replace(data.train, hints=None)).fingerprint != data.fingerprint
+    assert (
+        replace(data, train=replace(data.train, teacher_logits=None)).fingerprint
+        != data.fingerprint
+    )
 
 
 def test_every_epoch_has_the_real_questions_and_the_generated_take_turns(data):
     recipe = Recipe("hybrid", 4, epochs=3, batch_size=10)
-    seen = Counter(q for lesson in lessons(data.train, recipe, 0) for q in lesson.questions)
+    seen = Counter(q for plan in batch_plans(data.train, recipe, 0) for q in plan.questions)
     assert [seen[number] for number in range(4 * REAL)] == [3] * REAL + [1] * 3 * REAL
 
 
-def test_a_crop_keeps_hints_on_their_tokens(data):
-    hints = data.train.hints
-    for lesson in lessons(data.train, Recipe("hybrid", 4, epochs=1, passage_limit=6), 0):
-        for row, question in enumerate(lesson.questions):
-            (first, end), before = lesson.windows[row], hints.positions[question]
-            positions, scores = lesson.hints[0][row], lesson.hints[1][row]
+def test_a_crop_keeps_teacher_logits_on_their_tokens(data):
+    teacher_logits = data.train.teacher_logits
+    for plan in batch_plans(data.train, Recipe("hybrid", 4, epochs=1, passage_limit=6), 0):
+        for row, question in enumerate(plan.questions):
+            (first, end), before = plan.windows[row], teacher_logits.positions[question]
+            positions, scores = plan.teacher_logits[0][row], plan.teacher_logits[1][row]
             is_kept = np.isfinite(scores)
             is_inside = (before == 0) | np.isin(before - 1, range(first, end))
-            assert np.array_equal(is_kept, is_inside & np.isfinite(hints.scores[question]))
+            assert np.array_equal(is_kept, is_inside & np.isfinite(teacher_logits.scores[question]))
             assert np.array_equal((positions + first * (positions > 0))[is_kept], before[is_kept])
 
 
@@ -122,7 +132,7 @@ def test_the_loss_has_the_gradient_of_a_softened_divergence():
     logits, scores = torch.randn(3, 2, 5, requires_grad=True), torch.randn(3, 2, 5)
     positions, generated = torch.arange(5).expand(3, 2, 5), torch.tensor([True, False, True])
     answers = -logits.log_softmax(dim=2)[..., 1].sum(dim=1)
-    ours = taught_loss(answers, logits.softmax(dim=2), positions, scores, generated).sum()
+    ours = distillation_loss(answers, logits.softmax(dim=2), positions, scores, generated).sum()
     divergence = kl_divergence(Categorical(logits=scores / 2), Categorical(logits=logits / 2)).sum()
     theirs = (answers[1] + 4 * divergence) / 2
     assert_close(*(torch.autograd.grad(x, logits, retain_graph=True)[0] for x in (ours, theirs)))
@@ -130,16 +140,17 @@ def test_the_loss_has_the_gradient_of_a_softened_divergence():
 
 def test_a_model_learns_its_teachers_scores_on_generated_questions(data):
     plain = {"dropout": 0, "word_dropout": 0, "batch_size": 48, "learning_rate": 0.02}
-    learner = Learner(recipe := Recipe("hybrid", 16, epochs=60, **plain), data, Team(CPU))
+    trainer = Trainer(recipe := Recipe("hybrid", 16, epochs=60, **plain), data, World(CPU))
     batch = Batcher(data.train.corpus, data.vectors).batch(np.arange(REAL, 4 * REAL))
     positions, scores = (
-        x[REAL:, :, :8] for x in (data.train.hints.positions, data.train.hints.scores)
+        x[REAL:, :, :8]
+        for x in (data.train.teacher_logits.positions, data.train.teacher_logits.scores)
     )
 
     def agreement():
-        ours = np.take_along_axis(learner.model(batch).log().detach().numpy(), positions, 2)
+        ours = np.take_along_axis(trainer.model(batch).log().detach().numpy(), positions, 2)
         return np.corrcoef([(x - x.mean(2, keepdims=True)).ravel() for x in (ours, scores)])[0, 1]
 
     before = agreement()
-    list(learner.learn(lessons(data.train, recipe, 0)))
+    list(trainer.run(batch_plans(data.train, recipe, 0)))
     assert before < 0.2 and agreement() > 0.5

@@ -17,7 +17,7 @@ from qaviz.data.arrays import Array
 ONE, HALF = np.float32(1), np.float32(0.5)
 
 
-def is_lone(sequence: Tensor, mask: Tensor) -> bool:
+def suits(sequence: Tensor, mask: Tensor) -> bool:
     is_plain = not torch.is_grad_enabled() and not torch.is_autocast_enabled("cpu")
     return len(sequence) == 1 and sequence.is_cpu and is_plain and bool(mask.all())
 

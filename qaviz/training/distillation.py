@@ -1,4 +1,4 @@
-"""Prepared data with generated questions, and a teacher's hints on every question."""
+"""Prepared data with generated questions, and a teacher's logits on every question."""
 
 import logging
 from collections.abc import Callable
@@ -10,17 +10,17 @@ from qaviz.data.arrays import Array
 from qaviz.data.corpus import Corpus, Texts
 from qaviz.exceptions import QavizError
 from qaviz.models.decoding import MAX_ANSWER_TOKENS
-from qaviz.training.prepared import Hints, Prepared, TrainingSet
+from qaviz.training.prepared import Prepared, TeacherLogits, TrainingSet
 from qaviz.training.teacher import KEPT_POSITIONS, Teacher
 from qaviz.training.variants import with_variants
 
 log = logging.getLogger(__name__)
 
 
-def taught(
+def with_teacher_logits(
     data: Prepared, teacher: Teacher, variants: int, advance: Callable[[int], None] = lambda _: None
 ) -> Prepared:
-    if data.train.hints:
+    if data.train.teacher_logits:
         raise QavizError("This data has a teacher already. Give the folder from `qaviz prepare`.")
     real = len(data.train.corpus)
     corpus = with_variants(data.train.corpus, data.vectors, variants * real, teacher.device)
@@ -28,9 +28,9 @@ def taught(
     positions, scores = np.zeros(shape, np.int16), np.zeros(shape, np.float16)
     answers, focus = np.zeros((2, len(corpus), 2), np.int64)
     is_read = np.zeros(len(corpus), bool)
-    for some, *hints in teacher.hints(corpus):
-        (positions[some], scores[some]), is_read[some] = hints, True
-        answers[some], focus[some] = _choices(*hints)
+    for some, *teacher_logits in teacher.logits(corpus):
+        (positions[some], scores[some]), is_read[some] = teacher_logits, True
+        answers[some], focus[some] = _choices(*teacher_logits)
         advance(len(some))
     answers[:real], focus[:real] = data.train.answers, data.train.focus
     if not is_read[:real].any():
@@ -38,8 +38,8 @@ def taught(
     if unread := np.count_nonzero(~is_read[:real]):
         log.warning("Left out %d questions whose passage is too long for the teacher.", unread)
     kept = np.flatnonzero(is_read)
-    hinted = Hints(positions[kept], scores[kept], kept >= real)
-    train = TrainingSet(_only(corpus, is_read), answers[kept], focus[kept], hinted)
+    logits = TeacherLogits(positions[kept], scores[kept], kept >= real)
+    train = TrainingSet(_only(corpus, is_read), answers[kept], focus[kept], logits)
     return replace(data, train=train)
 
 
