@@ -16,6 +16,9 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.server.asked.append(self.path)
+            if self.server.status is None:  # Silent, until the client hangs up.
+                self.rfile.read()
+                return
             self.send_response(self.server.status)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
@@ -46,14 +49,23 @@ def test_a_file_is_fetched_once(server, tmp_path):
     ("status", "body", "cause"),
     [
         (404, CONTENT, "the server said 404"),
+        (503, CONTENT, "the server said 503"),
         (200, CONTENT[:5000], "the connection failed"),
         (200, CONTENT.upper(), "wrong checksum"),
     ],
-    ids=["missing", "cut short", "changed"],
+    ids=["missing", "down", "cut short", "changed"],
 )
 def test_a_failed_download_says_why_and_leaves_nothing(server, tmp_path, status, body, cause):
     server.status, server.body = status, body
     with pytest.raises(QavizError, match=cause):
+        official.download("dev-v2.0")
+    assert list((tmp_path / "data").iterdir()) == []
+
+
+def test_a_silent_server_is_given_up_on(server, tmp_path, monkeypatch):
+    server.status = None
+    monkeypatch.setattr("pooch.downloaders.DEFAULT_TIMEOUT", 0.05)
+    with pytest.raises(QavizError, match="did not answer in time"):
         official.download("dev-v2.0")
     assert list((tmp_path / "data").iterdir()) == []
 

@@ -88,6 +88,40 @@ def test_flattening_steering_and_blocking_nothing():
         load("bidaf").study(ASKED, [flatten("self_matching")])
 
 
+@pytest.mark.parametrize(
+    ("model", "block", "message"),
+    [
+        ("rnet", flatten("context_to_question", "upward"), "no head 'upward'.*'left to right'"),
+        ("ensemble", flatten("context_to_question", "layer 1"), "no head 'layer 1'"),
+        ("bidaf", flatten("context_to_question", "left to right"), "only one"),
+        ("tiny", flatten("self_matching", "layer 3"), "no head 'layer 3'"),
+        ("tiny", flatten("self_matching", "layer 1, head 3"), "no head"),
+        ("tiny", flatten("pointer"), "No map 'pointer' can be blocked"),
+        ("rnet", flatten("question_gate"), "'question_gate' is a gate"),
+        ("hybrid", hide("question_pooling", [Span(0, 3)]), "not over the passage"),
+        ("bidaf", Block("pointer", rows=[Span(0, 3)]), "not a text's words"),
+        ("bidaf", Block("context_to_question", columns=[Span(90, 99)]), "question, which has no"),
+        ("bidaf", hide("context_to_question", [Span(3, 4)]), "no word from 3 to 4"),
+    ],
+)
+def test_a_block_that_would_do_nothing_is_refused(model, block, message, checkpoint):
+    with pytest.raises(QavizError, match=message):
+        load(checkpoint if model == "tiny" else model).study(ASKED, [block])
+
+
+def test_hiding_asks_a_users_own_point_which_side_is_the_passage():
+    class Own(Scripted):
+        def forward(self, passage, question, masks=None):
+            shape = 1 + len(tokenise(passage).words), len(tokenise(question).words)
+            weights = torch.eye(*shape).mul(9).softmax(dim=1)
+            AttentionPoint("mine", "passage", "question")(weights[None, None])
+            return super().forward(passage, question)
+
+    reader = Own(lambda p, q: ("", 0.9))
+    weights = reader.study(ASKED, [hide("mine", [Span(0, 3)])]).attention["mine"].weights
+    assert weights[1].max() == pytest.approx(1 / 8) and weights[2].max() > 0.99
+
+
 @pytest.mark.parametrize("model", ["bidaf", "rnet", "hybrid"])
 def test_gradients_sum_to_the_change_and_occlusion_matches_one_reading(model):
     found = importance(load(model), ASKED)

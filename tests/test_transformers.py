@@ -49,6 +49,10 @@ def test_subwords_merge_into_the_words_of_our_own_models(checkpoint):
     np.testing.assert_allclose(answer.attention["pointer"].weights[0], expected, atol=1e-5)
     layer = np.mean([heat.heads[f"layer 2, head {head}"] for head in (1, 2)], axis=0)
     np.testing.assert_allclose(heat.of("layer 2"), layer)
+    share = pytest.approx(float(output.attentions[1][0, :, 8:15, 1:7].sum(dim=2).mean()), abs=1e-5)
+    assert heat.shifted(9).share_of("layer 2") == share != heat.share_of("")
+    assert answer.to_json()["attention"]["context_to_question"]["shares"] == heat.shares
+    assert ours.share_of("") is None
 
 
 @pytest.mark.parametrize(

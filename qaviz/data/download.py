@@ -34,6 +34,8 @@ def download(name: str) -> Path:
     url, folder = source_url(name), data_folder()
     try:
         return Path(pooch.retrieve(url, CHECKSUMS[name], f"{name}.json", folder))
+    except requests.Timeout:
+        cause = "the server did not answer in time"
     except requests.RequestException as error:
         reply = error.response
         cause = "the connection failed" if reply is None else f"the server said {reply.status_code}"

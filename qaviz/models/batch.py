@@ -97,9 +97,9 @@ class Batcher:
     def send(self, array: Array) -> Tensor:
         """To the device, without waiting for the work that is queued there."""
         tensor = torch.from_numpy(np.ascontiguousarray(array))
-        return (
-            tensor if self.device == CPU else tensor.pin_memory().to(self.device, non_blocking=True)
-        )
+        if self.device.type == "cuda":
+            return tensor.pin_memory().to(self.device, non_blocking=True)
+        return tensor.to(self.device)
 
     def _pad(self, texts: Sequence[Array], step: int, slots: int = 0) -> tuple[Array, Array]:
         lengths = np.array([len(text) + slots for text in texts])

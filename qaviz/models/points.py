@@ -25,6 +25,7 @@ class AttentionPoint(nn.Module):
     def __init__(self, name: str, rows: Axis, columns: Axis, heads: tuple[str, ...] = ("",)):
         super().__init__()
         self.name, self.rows, self.columns, self.heads = name, rows, columns, heads
+        self.shares: dict[str, float] = {}  # by head, where the map is a rescaled part of a layer
 
     def forward(self, weights: Tensor, positions: Tensor | None = None) -> Tensor:
         """`weights` is [heads, batch, rows, columns].

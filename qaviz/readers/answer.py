@@ -38,6 +38,8 @@ class Attention:
     row_axis: TokenAxis
     column_axis: TokenAxis
     heads: dict[str, Array]  # each direction or head, [rows, columns]
+    # Where the map is a part of a layer, scaled up: what each head truly gives these columns.
+    shares: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         expected = len(self.rows), len(self.columns)
@@ -66,10 +68,20 @@ class Attention:
         chosen = [weights for name, weights in self.heads.items() if is_among(name, head)]
         return np.mean(chosen, axis=0) if head and chosen else self.weights
 
+    def share_of(self, head: str = "") -> float | None:
+        """How much of its attention `of(head)` shows. None where the map is the whole layer."""
+        chosen = [share for name, share in self.shares.items() if is_among(name, head)]
+        return float(np.mean(chosen or list(self.shares.values()))) if self.shares else None
+
+    def to_json(self) -> dict[str, Any]:
+        shares = {"share": self.share_of(), "shares": self.shares} if self.shares else {}
+        weights = self.weights.tolist()
+        return {"rows": self.rows, "columns": self.columns, "weights": weights, **shares}
+
     def shifted(self, distance: int) -> "Attention":
         """For a window of a passage that starts `distance` characters in."""
         row_axis, column_axis = self.row_axis.shifted(distance), self.column_axis.shifted(distance)
-        return Attention(row_axis, column_axis, self.heads)
+        return replace(self, row_axis=row_axis, column_axis=column_axis)
 
 
 def is_among(head: str, chosen: str) -> bool:
@@ -140,8 +152,5 @@ class Answer(Prediction, Displayable):
             "confidence": self.confidence,
             "no_answer_probability": self.no_answer_probability,
             "window": [self.window.start, self.window.end],
-            "attention": {
-                name: {"rows": heat.rows, "columns": heat.columns, "weights": heat.weights.tolist()}
-                for name, heat in self.attention.items()
-            },
+            "attention": {name: heat.to_json() for name, heat in self.attention.items()},
         }

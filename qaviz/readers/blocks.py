@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qaviz.data.examples import Span
-
-ONTO_QUESTION = ("context_to_question", "rereading")
+from qaviz.data.tokens import has_tokens
+from qaviz.exceptions import QavizError
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Block:
     rows: Sequence[Span] | None = None
     columns: Sequence[Span] | None = None
     head: str = ""
+    passage: Sequence[Span] | None = None  # for the columns if they are the passage, else the rows
 
 
 def flatten(name: str, head: str = "") -> Block:
@@ -29,11 +30,12 @@ def flatten(name: str, head: str = "") -> Block:
 
 def hide(name: str, spans: Sequence[Span], head: str = "") -> Block:
     """Take some of the passage out of a map."""
-    if name in ONTO_QUESTION:  # There the passage attends; elsewhere it is attended to.
-        return Block(name, rows=tuple(spans), head=head)
-    return Block(name, columns=tuple(spans), head=head)
+    return Block(name, head=head, passage=tuple(spans))
 
 
 def steer(name: str, part: Span, passage: str, head: str = "") -> Block:
     """Leave only `part` of the passage in a map, beside the no-answer slot."""
-    return hide(name, [Span(0, part.start), Span(part.end, len(passage))], head)
+    if part.start < 0 or not has_tokens(part.of(passage)):
+        raise QavizError(f"The passage has no word from {part.start} to {part.end} to steer to.")
+    around = Span(0, part.start), Span(part.end, len(passage))
+    return hide(name, [span for span in around if has_tokens(span.of(passage))], head)

@@ -35,6 +35,9 @@ class Ensemble(Reader):
         for each in zip(*(member.point_each(pairs) for member in self.members), strict=True):
             yield Pointed(each[0][0], _mix([one[1] for one in each], self.shares), each[0][2])
 
+    def workers(self) -> int:
+        return min(member.workers() for member in self.members)
+
     def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """Each map is mixed over the members that have it. Only the pointers decide the answer."""
         by_name: dict[str, list[tuple[Attention, float]]] = {}
@@ -79,7 +82,7 @@ class _Remembering(Reader):
 
 def try_shares(members: Sequence[ModelReader], dev: DevSet) -> dict[tuple[float, ...], DevScores]:
     """The dev scores of every way to give each member at least a tenth."""
-    each = [dict(pointers_for(member.model, member.batcher(dev.corpus))) for member in members]
+    each = [dict(pointers_for(m.model, m.batcher(dev.corpus), m.workers())) for m in members]
     scores = {}
     for cuts in combinations(range(1, SHARE_STEPS), len(members) - 1):
         shares = tuple((np.diff([0, *cuts, SHARE_STEPS]) / SHARE_STEPS).tolist())

@@ -10,7 +10,8 @@ from qaviz.data.corpus import Corpus
 from qaviz.data.examples import Example
 from qaviz.data.vectors import WordVectors
 from qaviz.models.batch import Batcher
-from qaviz.models.inference import pointers_for
+from qaviz.models.devices import one_thread
+from qaviz.models.inference import pointers_for, workers_for
 from qaviz.readers.reader import Masks, Pair, Pointed, Reader
 
 
@@ -26,13 +27,17 @@ class ModelReader(Reader):
         if masks:
             on_device = masks[0].to(batcher.device), masks[1].to(batcher.device)
             batch = replace(batch, masks=on_device)
-        pointers: Tensor = self.model(batch)
+        with one_thread():  # These operations are too small to gain from more.
+            pointers: Tensor = self.model(batch)
         return pointers
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         corpus = _corpus(pairs)
-        for number, pointers in pointers_for(self.model, self.batcher(corpus)):
+        for number, pointers in pointers_for(self.model, self.batcher(corpus), self.workers()):
             yield Pointed(number, pointers, corpus.passages.offsets_of(corpus.passage_of[number]))
+
+    def workers(self) -> int:
+        return workers_for(self.model)
 
     def batcher(self, corpus: Corpus) -> Batcher:
         return Batcher(corpus, self.vectors, next(self.model.parameters()).device)

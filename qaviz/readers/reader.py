@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from numbers import Integral
@@ -80,6 +80,10 @@ class Reader(ABC):
         """The windows to read, each with what is added to the scores of its spans."""
         return lexical_priors(passage, question, windows)
 
+    def workers(self) -> int:
+        """How many threads may usefully call `forward` at once."""
+        return 1
+
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         """In any order; a reader that can batch does so here."""
         for number, pair in enumerate(pairs):
@@ -106,10 +110,12 @@ class Reader(ABC):
             if rows := words.get(point.rows):
                 weights = rows.merge_rows(weights)
             heads = dict(zip(point.heads, weights, strict=True))
+            earlier = maps.get(point.name)
             maps[point.name] = Attention(
                 rows.axis if rows else _labelled(point.rows),
                 columns.axis if columns else _labelled(point.columns),
-                maps[point.name].heads | heads if point.name in maps else heads,
+                earlier.heads | heads if earlier else heads,
+                {**(earlier.shares if earlier else {}), **point.shares},
             )
         return pointers[0].cpu().numpy(), maps
 
@@ -137,8 +143,6 @@ class Reader(ABC):
                     for pointed in self.point_each([_pair(example, window) for window in some]):
                         choice.add(some[pointed[0]], *pointed[1:])
             _, maps = self._attend_in(example, choice.window, blocks)
-        if unknown := {block.name for block in blocks} - maps.keys():
-            raise QavizError(f"No map {min(unknown)!r}. This model has: {', '.join(maps)}.")
         always_answer |= self.answers_pasted_text and not example.labelled
         threshold = 1 if always_answer else self.threshold
         return Answer(
@@ -192,13 +196,18 @@ class Reader(ABC):
             pointers, maps = self.attend(*_pair(example, window))
         return pointers, {name: heat.shifted(window.start) for name, heat in maps.items()}
 
-    def _blocking(
-        self, example: Example, window: Span, blocks: Sequence[Block]
-    ) -> AbstractContextManager[None]:
+    @contextmanager
+    def _blocking(self, example: Example, window: Span, blocks: Sequence[Block]) -> Iterator[None]:
         if not blocks:
-            return nullcontext()
+            yield
+            return
         passage, question = self.offsets(*_pair(example, window))
-        return hooked(Blocker(blocks, {"passage": passage + window.start, "question": question}))
+        blocker = Blocker(
+            blocks, example, {"passage": passage + window.start, "question": question}
+        )
+        with hooked(blocker):
+            yield
+        blocker.check_all_were_used()
 
 
 def groups_of(examples: Sequence[Example]) -> Iterator[list[Example]]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,10 +16,12 @@ from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
 from qaviz.data.tokens import has_tokens, storable
 from qaviz.exceptions import QavizError
-from qaviz.models.points import is_hooked
-from qaviz.models.pretrained import input_limit
+from qaviz.models.devices import map_on_threads
+from qaviz.models.inference import batches_of, workers_for
+from qaviz.models.points import Axis, is_hooked
+from qaviz.models.pretrained import input_limit, no_answer_slots, reads_passage_first
 from qaviz.readers.reader import Masks, Pair, Pointed, Reader
-from qaviz.readers.transformer_points import LayerPoints
+from qaviz.readers.transformer_points import LayerPoints, MaskedEmbeddings
 from qaviz.readers.windows import overlapping
 
 # The usual settings for fine-tuning on SQuAD.
@@ -66,33 +68,43 @@ class TransformerReader(Reader):
     def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
         encoded, copies = self._encode(passage, question), len(masks[0]) if masks else 1
         inputs = self._padded([encoded] * copies)
+        masking: AbstractContextManager[object] = nullcontext()
         if masks:
             scales = torch.ones(inputs["input_ids"].shape)
-            scales[:, encoded.passage], scales[:, encoded.question] = masks
-            vectors = self.model.get_input_embeddings()(inputs.pop("input_ids"))
-            inputs["inputs_embeds"] = vectors * scales[..., None].to(vectors)
-        return self._logits(inputs, encoded)[..., encoded.passage].softmax(dim=-1)
+            scales[:, encoded.passage[1:]], scales[:, encoded.question] = masks[0][:, 1:], masks[1]
+            masking = MaskedEmbeddings(self.model, scales)
+        with masking:
+            return self._logits(inputs, encoded)[..., encoded.passage].softmax(dim=-1)
+
+    def workers(self) -> int:
+        return workers_for(self.model)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         encoded = [self._encode(*pair) for pair in pairs]
-        lengths = np.array([len(each.inputs["input_ids"]) for each in encoded])
-        waiting = np.argsort(-lengths, kind="stable").tolist()
-        while waiting:
-            size = 1 if is_hooked() else max(1, BATCH_TOKENS // lengths[waiting[0]])
-            numbers, waiting = waiting[:size], waiting[size:]
+
+        def point(numbers: Array) -> list[Pointed]:
             batch = [encoded[number] for number in numbers]
             with torch.inference_mode():
                 logits = self._logits(self._padded(batch), batch[0]).cpu()
-            for number, each, row in zip(numbers, batch, logits, strict=True):
-                scores = row[:, each.passage]
-                log_scale = float(scores.logsumexp(dim=-1).sum())
-                yield Pointed(number, scores.softmax(dim=-1).numpy(), each.offsets[0], log_scale)
+            scores = [row[:, each.passage] for row, each in zip(logits, batch, strict=True)]
+            return [
+                Pointed(n, s.softmax(dim=-1).numpy(), each.offsets[0], float(s.logsumexp(-1).sum()))
+                for n, s, each in zip(numbers.tolist(), scores, batch, strict=True)
+            ]
+
+        lengths = np.array([len(each.inputs["input_ids"]) for each in encoded])
+        workers = max(1, min(self.workers(), len(pairs)))
+        # MobileBERT mixes each token's vector with the next one's, even if that is padding.
+        is_alone = is_hooked() or self.model.config.model_type == "mobilebert"
+        order, tokens = np.argsort(-lengths, kind="stable"), 0 if is_alone else BATCH_TOKENS
+        for pointed in map_on_threads(point, batches_of(order, lengths, tokens, workers), workers):
+            yield from pointed
 
     def _logits(self, inputs: dict[str, Tensor], layout: _Encoded) -> Tensor:
         """Hooks take every row of the batch to be laid out as `layout` is."""
-        length = len(layout.inputs["input_ids"])
-        points = LayerPoints({"passage": layout.passage, "question": layout.question}, length)
-        with points if is_hooked() else nullcontext():
+        positions: dict[Axis, Tensor] = {"passage": layout.passage, "question": layout.question}
+        length, depth = len(layout.inputs["input_ids"]), self.model.config.num_hidden_layers
+        with LayerPoints(positions, length, depth) if is_hooked() else nullcontext():
             output = self.model(**inputs)
         return torch.stack([output.start_logits, output.end_logits], dim=1)
 
@@ -106,10 +118,13 @@ class TransformerReader(Reader):
         }
 
     def _encode(self, passage: str, question: str) -> _Encoded:
-        encoding = self._tokenise(question, passage, return_attention_mask=True)
-        offsets, ids = encoding.pop("offset_mapping"), encoding["input_ids"]
+        texts = {"question": question, "passage": passage}
+        roles = list(texts)[:: -1 if reads_passage_first(self._tokeniser) else 1]
+        encoding = self._tokenise(*(texts[role] for role in roles), return_attention_mask=True)
+        offsets = encoding.pop("offset_mapping")
         positions, found = [], []
-        for sequence, role, text in ((1, "passage", passage), (0, "question", question)):
+        for role in ("passage", "question"):
+            sequence, text = roles.index(role), texts[role]
             spans = {
                 position: span
                 for position, owner in enumerate(encoding.sequence_ids())
@@ -119,8 +134,8 @@ class TransformerReader(Reader):
                 raise QavizError(f"This model's tokeniser finds nothing in the {role}.")
             positions.append(list(spans))
             found.append(np.array(list(spans.values())))
-        slot = ids.index(self._tokeniser.cls_token_id) if self._tokeniser.cls_token_id in ids else 0
         inputs = {name: torch.tensor(values) for name, values in encoding.items()}
+        slot = int(no_answer_slots(inputs["input_ids"], self._tokeniser))
         passage_positions = torch.tensor([slot, *positions[0]])
         return _Encoded(inputs, passage_positions, torch.tensor(positions[1]), (found[0], found[1]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,12 +12,25 @@ from torch import Tensor
 from qaviz.data.arrays import Array
 from qaviz.data.corpus import Corpus, Texts
 from qaviz.models.devices import has_fast_bf16
-from qaviz.models.pretrained import input_limit, load_pretrained
+from qaviz.models.pretrained import (
+    input_limit,
+    load_pretrained,
+    no_answer_slots,
+    reads_passage_first,
+)
 
 KEPT_POSITIONS = 16
 MAX_SUBWORDS = 512
-BATCH_SUBWORDS = {"cpu": 4096, "cuda": 2**17}
+BATCH_SUBWORDS = {"cpu": 4096, "mps": 2**14, "cuda": 2**17}
 TEXTS_AT_ONCE = 20_000
+
+
+class _Frame(NamedTuple):
+    """A text's segment in a pair, and the special tokens around it, as (number, segment)."""
+
+    before: list[tuple[int, int]]
+    segment: int
+    after: list[tuple[int, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,28 +56,32 @@ class Teacher:
 
         A question that does not fit the model along with its passage is passed over.
         """
-        probe = self._tokeniser("a", "a", return_token_type_ids=True)
-        owners, special = probe.sequence_ids(), probe["input_ids"]
-        before, between = special[: owners.index(0)], special[owners.index(0) + 1 : owners.index(1)]
-        after, segment = special[owners.index(1) + 1 :], probe["token_type_ids"][-1]
-        questions = self._encode(corpus.questions, corpus.words, (before, between), 0)
-        passages = self._encode(corpus.passages, corpus.words, ([], after), segment, align=True)
+        is_reversed = reads_passage_first(self._tokeniser)
+        asking, reading = self._frames()[:: -1 if is_reversed else 1]
+        questions = self._encode(corpus.questions, corpus.words, asking)
+        passages = self._encode(corpus.passages, corpus.words, reading, align=True)
         lengths = questions.lengths + passages.lengths[corpus.passage_of]
         limit = input_limit(self._model, MAX_SUBWORDS)
         waiting = np.argsort(-lengths, kind="stable")[np.count_nonzero(lengths > limit) :]
         while len(waiting):
             length = int(lengths[waiting[0]])
             some, waiting = np.split(waiting, [BATCH_SUBWORDS[self.device.type] // length])
-            rows = self._joined(questions, some, passages, corpus.passage_of[some], length)
+            parts = [(questions, some), (passages, corpus.passage_of[some])]
+            rows = self._joined(parts[::-1] if is_reversed else parts, length)
             yield some, *self._point(rows, int(corpus.passage_lengths[some].max()))
 
+    def _frames(self) -> list[_Frame]:
+        """For the first text of a pair, and the second."""
+        probe = self._tokeniser("a", "a", return_token_type_ids=True)
+        tokens = list(zip(probe["input_ids"], probe["token_type_ids"], strict=True))
+        first, second = (np.flatnonzero(np.equal(probe.sequence_ids(), text)) for text in (0, 1))
+        return [
+            _Frame(tokens[: first[0]], tokens[first[0]][1], tokens[first[-1] + 1 : second[0]]),
+            _Frame([], tokens[second[0]][1], tokens[second[-1] + 1 :]),
+        ]
+
     def _encode(
-        self,
-        texts: Texts,
-        spellings: list[str],
-        around: tuple[list[int], list[int]],
-        segment: int,
-        align: bool = False,
+        self, texts: Texts, spellings: list[str], frame: _Frame, align: bool = False
     ) -> _Subwords:
         spelt = texts.spelt(spellings)
         if align:  # With single spaces, as the teacher reads them.
@@ -74,24 +91,28 @@ class Teacher:
             encodings = self._tokeniser.backend_tokenizer.encode_batch(
                 spelt[first : first + TEXTS_AT_ONCE], add_special_tokens=False
             )
-            numbers += [[*around[0], *each.ids, *around[1]] for each in encodings]
+            numbers += [each.ids for each in encodings]
             for text, each in enumerate(encodings if align else (), first):
                 places.append(_places(each.offsets, texts.offsets_of(text)))
-                places.append(np.full((len(around[1]), 2), -1))
-        bounds = np.cumsum([0, *map(len, numbers)])
+        bounds = np.cumsum([0, *(len(frame.before + frame.after) + len(ids) for ids in numbers)])
         rows = np.full((bounds[-1], 4), -1, np.int32)
-        rows[:, 0], rows[:, 1] = np.fromiter(chain.from_iterable(numbers), np.int32), segment
+        for distance, token in enumerate(frame.before):
+            rows[bounds[:-1] + distance, :2] = token
+        for distance, token in enumerate(reversed(frame.after), 1):
+            rows[bounds[1:] - distance, :2] = token
+        is_text = rows[:, 0] < 0
+        rows[is_text, 0] = np.fromiter(chain.from_iterable(numbers), np.int32)
+        rows[is_text, 1] = frame.segment
         if align:
-            rows[:, 2:] = np.concatenate(places)
+            rows[is_text, 2:] = np.concatenate(places)
         return _Subwords(torch.from_numpy(rows).to(self.device), bounds)
 
-    def _joined(
-        self, questions: _Subwords, asked: Array, passages: _Subwords, read: Array, length: int
-    ) -> Tensor:
-        """[batch, length, 4], and -1 at padding."""
-        rows = torch.full((len(asked), length, 4), -1, device=self.device)
-        position = torch.arange(length, device=self.device).expand(len(asked), -1)
-        for subwords, texts in ((questions, asked), (passages, read)):
+    def _joined(self, parts: list[tuple[_Subwords, Array]], length: int) -> Tensor:
+        """From each part's texts of those numbers to [batch, length, 4], with -1 at padding."""
+        count = len(parts[0][1])
+        rows = torch.full((count, length, 4), -1, device=self.device)
+        position = torch.arange(length, device=self.device).expand(count, -1)
+        for subwords, texts in parts:
             ends = np.stack([subwords.bounds[texts], subwords.bounds[texts + 1]])
             start, end = torch.from_numpy(ends).to(self.device)[..., None]
             inside = (position >= 0) & (start + position < end)
@@ -113,7 +134,8 @@ class Teacher:
         scores.scatter_reduce_(2, rows[..., 2:].mT + 1, logits, "amax")
         scores[..., 0] = torch.inf
         kept, positions = scores.topk(KEPT_POSITIONS)
-        kept[..., 0] = logits[..., 0]
+        slots = no_answer_slots(numbers, self._tokeniser)
+        kept[..., 0] = logits.take_along_dim(slots[:, None, None], dim=2)[..., 0]
         return positions.short().cpu().numpy(), kept.half().cpu().numpy()
 
 

@@ -16,6 +16,7 @@ from qaviz.data.examples import Example, Span
 from qaviz.data.tokens import tokenise
 from qaviz.exceptions import QavizError
 from qaviz.models.decoding import decode, pointed_at
+from qaviz.models.devices import map_on_threads
 from qaviz.readers.answer import Answer, TokenAxis
 from qaviz.readers.reader import Reader
 from qaviz.readers.windows import overlapping, window_at
@@ -25,6 +26,7 @@ MAX_TOKENS = 500  # Occlusion reads the passage once for each word, so more is c
 PATH_STEPS = (32, 96, 288)  # More are taken until the gradients sum to the change, within this:
 PATH_TOLERANCE = 0.05
 BATCH_TOKENS = 2048
+MAX_WORKERS = 8  # Each holds what a backward pass needs.
 ATTENTION, OCCLUSION, GRADIENTS = "Attention", "Occlusion", "Integrated gradients"
 
 
@@ -88,11 +90,12 @@ def importance(reader: Reader, example: Example) -> Importance:
         pointers = reader.forward(*texts, (passage, question)).cpu()
         return pointers, (pointers[:, 0, starts] * pointers[:, 1, ends]).sum(dim=1)
 
-    size, copies = sum(counts), max(1, BATCH_TOKENS // sum(counts))
+    size, workers = sum(counts), min(reader.workers(), MAX_WORKERS)
+    copies = max(1, BATCH_TOKENS // size // -(-workers // 2))
     is_word = torch.arange(size) > 0  # The no-answer slot is always there.
-    with torch.no_grad():
-        occluded = [read(part) for part in (1 - torch.eye(size) * is_word).split(copies)]
-        blank = float(read(1.0 * ~is_word[None])[1])
+    parts = [1.0 * ~is_word[None], *(1 - torch.eye(size) * is_word).split(copies)]
+    (_, all_blank), *occluded = map_on_threads(torch.no_grad()(read), parts, workers)
+    blank = float(all_blank)
     occlusion = answer.gold_probability - torch.cat([each for _, each in occluded]).numpy()
     rows = (row.numpy() for pointers, _ in occluded for row in pointers)
     decoded = [decode(row, offsets[0], reader.max_answer_tokens) for row in rows]
@@ -103,7 +106,7 @@ def importance(reader: Reader, example: Example) -> Importance:
 
     change = answer.gold_probability - blank
     for steps in PATH_STEPS:
-        gradients = _integrate(lambda masks: read(masks)[1], is_word, steps, copies)
+        gradients = _integrate(lambda masks: read(masks)[1], is_word, steps, copies, workers)
         if abs(gradients.sum() - change) <= PATH_TOLERANCE * max(abs(change), 0.01):
             break
 
@@ -120,15 +123,18 @@ def importance(reader: Reader, example: Example) -> Importance:
 
 
 def _integrate(
-    target: Callable[[Tensor], Tensor], is_word: Tensor, steps: int, copies: int
+    target: Callable[[Tensor], Tensor], is_word: Tensor, steps: int, copies: int, workers: int
 ) -> Array:
     """Each word's gradient, integrated as all of them go from blank to whole."""
     nodes, weights = np.polynomial.legendre.leggauss(steps)
     path = torch.where(is_word, torch.tensor((nodes[:, None] + 1) / 2, dtype=torch.float32), 1)
-    # cuDNN's RNNs give gradients only in training.
-    with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):
-        parts = (part.requires_grad_() for part in path.split(copies))
-        slopes = torch.cat([torch.autograd.grad(target(part).sum(), part)[0] for part in parts])
+
+    def slope(masks: Tensor) -> Tensor:
+        with torch.enable_grad():
+            return torch.autograd.grad(target(masks.requires_grad_()).sum(), masks)[0]
+
+    with torch.backends.cudnn.flags(enabled=False):  # Its RNNs give gradients only in training.
+        slopes = torch.cat(list(map_on_threads(slope, path.split(copies), workers)))
     return np.asarray(weights / 2 @ (slopes * is_word).numpy())
 
 
