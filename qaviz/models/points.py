@@ -25,6 +25,7 @@ class AttentionPoint(nn.Module):
     def __init__(self, name: str, rows: Axis, columns: Axis, heads: tuple[str, ...] = ("",)):
         super().__init__()
         self.name, self.rows, self.columns, self.heads = name, rows, columns, heads
+        self.shares: dict[str, float] = {}  # by head, where the map is a rescaled part of a layer
 
     def forward(self, weights: Tensor, positions: Tensor | None = None) -> Tensor:
         """`weights` is [heads, batch, rows, columns].
@@ -62,6 +63,14 @@ def hooked(hook: Hook) -> Iterator[None]:
 def is_hooked() -> bool:
     """A GPU kernel has no attention points, so a hooked call takes the plain layer."""
     return bool(_hooks.get())
+
+
+def has_torch_hooks(layer: nn.Module) -> bool:
+    """A fast path does not call a layer's parts, so it would skip a user's forward hook."""
+    everywhere = nn.modules.module
+    return bool(everywhere._global_forward_hooks or everywhere._global_forward_pre_hooks) or any(
+        part._forward_hooks or part._forward_pre_hooks for part in layer.modules()
+    )
 
 
 def is_only_watched() -> bool:
