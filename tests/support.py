@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -93,3 +94,17 @@ def python(*arguments, **options):
 
 def qaviz_command(*arguments, **options):
     return python("-m", "qaviz", *arguments, **options)
+
+
+def killed_at_write(number, code):
+    """Runs `code`, and kills it with its file half written at that write."""
+    kill = f"""
+import itertools, os
+writes = itertools.count(1)
+def fsync(file):
+    if next(writes) == {number}:
+        os.ftruncate(file, 9)
+        os.kill(os.getpid(), 9)
+os.fsync = fsync
+"""
+    assert python("-c", kill + code).returncode == -signal.SIGKILL

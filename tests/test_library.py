@@ -226,7 +226,8 @@ def test_importing_any_module_leaves_the_allocators_alone():
     result = python(
         "-c",
         "import ctypes, os, pkgutil, pyarrow, qaviz\n"
-        "def state(): return pyarrow.default_memory_pool().backend_name, {k for k in os.environ if 'ONEDNN' in k}\n"
+        "def state():\n"
+        "    return pyarrow.default_memory_pool().backend_name, 'ONEDNN' in str(os.environ)\n"
         "before, plain = state(), ctypes.CDLL.__getattr__\n"
         "def watched(library, name):\n"
         "    assert name != 'mallopt'\n"
@@ -241,7 +242,7 @@ def test_importing_any_module_leaves_the_allocators_alone():
 
 
 def test_scoring_a_file_imports_neither_pandas_nor_torch(run):
-    code = "import sys; sys.modules.update(torch=None, pandas=None); import qaviz.cli; qaviz.cli.main()"
+    code = "import sys; sys.modules.update(torch=None, pandas=None); import qaviz.__main__"
     assert "55.5556" in python("-c", code, "evaluate", "data.json", "guess.json").stdout
 
 

@@ -2,14 +2,13 @@
 
 import json
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import STORED, python, tiny_model
+from support import STORED, killed_at_write, tiny_model
 
 import qaviz
 from qaviz.data.model_folder import load_config
@@ -114,14 +113,7 @@ def test_an_old_run_beside_a_model_that_was_trained_again_is_not_its_own(restore
 def test_a_migration_that_is_killed_again_and_again_still_finishes(restore):
     restore("0.3.0")
     for writes in (1, 3, 6):
-        killed = python(
-            "-c",
-            "import itertools, os\n"
-            "writes = itertools.count(1)\n"
-            f"os.fsync = lambda file: next(writes) == {writes} and (os.ftruncate(file, 9), os.kill(os.getpid(), 9))\n"
-            + MIGRATE,
-        )
-        assert killed.returncode == -signal.SIGKILL
+        killed_at_write(writes, MIGRATE)
     assert_whole()
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -12,7 +11,15 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXAMPLES, PASSAGE, QUESTION, python, squad_json, tiny_model, write_json
+from support import (
+    EXAMPLES,
+    PASSAGE,
+    QUESTION,
+    killed_at_write,
+    squad_json,
+    tiny_model,
+    write_json,
+)
 
 import qaviz
 from qaviz import QavizError
@@ -230,17 +237,10 @@ def test_a_job_that_outlives_its_data_set_attaches_to_no_other(run, tmp_path):
 
 @pytest.mark.parametrize("write", [1, 2])
 def test_a_kill_leaves_nothing_to_see_and_the_next_writer_clears_up(run, tmp_path, write):
-    killed = python(
-        "-c",
-        "import itertools, os, qaviz\n"
-        "writes = itertools.count(1)\n"
-        f"os.fsync = lambda file: next(writes) == {write} and (os.ftruncate(file, 0), os.kill(os.getpid(), 9))\n"
-        "qaviz.evaluate('guess.json', 'data.json').save()",
-    )
-    assert killed.returncode == -signal.SIGKILL
+    killed_at_write(write, "import qaviz; qaviz.evaluate('guess.json', 'data.json').save()")
     assert [each.name for each in list_imports()] == ["data"][: write - 1]
     run("import", "data.json", "--name", "data")
-    assert [bool(path.stat().st_size) for path in kept_files(tmp_path)] == [True]
+    assert len(kept_files(tmp_path)) == 1 and qaviz.dataset("data").examples == EXAMPLES
 
 
 def test_what_a_kill_left_beside_an_output_goes_when_it_is_written_again(run, tmp_path):

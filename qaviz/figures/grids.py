@@ -29,6 +29,7 @@ class Grid:
     y: Side
     x_attends: bool  # the map is turned, to keep the passage along the bottom
     is_spread: bool  # over a whole passage, so that most weights are small
+    rescaling: str = ""  # if the map is only a part of a layer, a sentence on its true share
 
 
 def having(answers: Mapping[str, Answer], name: str) -> dict[str, Answer]:
@@ -62,10 +63,16 @@ def grids(
         )
         y = _side(heat.row_axis, rows, roles[0], answer, gold)
         x = _side(heat.column_axis, columns, roles[1], answer, gold)
+        rescaling = ""
+        if (share := heat.share_of(head)) is not None:
+            rescaling = (
+                f"{share:.1%} of this attention goes to the {heat.column_axis.source}; "
+                "the map scales that part to 1."
+            )
         if from_passage and not to_passage:
-            made.append(Grid(model, values.T, y, x, x_attends=True, is_spread=False))
+            made.append(Grid(model, values.T, y, x, True, False, rescaling))
         else:
-            made.append(Grid(model, values, x, y, x_attends=False, is_spread=from_passage))
+            made.append(Grid(model, values, x, y, False, from_passage, rescaling))
     return made
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from qaviz.analysis.claims import BETWEEN, CLAIMS
+from qaviz.analysis.claims import CLAIMS
 from qaviz.figures import markup
 from qaviz.figures.estimates import intervals
 from qaviz.figures.tables import interval
@@ -14,9 +14,9 @@ from qaviz.ui.common import frame
 # Each claim's question, where it comes from, and what is measured.
 TEXTS = {
     "when": (
-        "Do dates attend to “when”, and more so in R-Net than in BiDAF?",
-        "The R-Net report says so, from one example. These are all the questions with “when” whose "
-        "passage has a year, month, weekday or era.",
+        "Does R-Net put more weight on “when” than BiDAF, and from dates above all?",
+        "The R-Net report says so, from one example. These are all the questions with “when”. "
+        "Dates are years, months, weekdays and eras. R-Net reads in two directions.",
         "Mean weight on “when”",
     ),
     "related": (
@@ -54,13 +54,15 @@ def show_claim(claim: str, table: pd.DataFrame) -> None:
                 intervals(rows[rows["of"].isin(CLAIMS[claim])], "model", "of", axis, 3), key=claim
             )
         first, second = CLAIMS[claim]
-        for kind, title in (("Difference", f"{first} less {second.lower()}"), (BETWEEN, BETWEEN)):
-            if len(gaps := rows[rows["of"] == kind]):
+        titles = {"difference": f"{first} less {second.lower()}", "between": "Between models"}
+        for kind, title in titles.items():
+            if len(gaps := rows[rows["kind"] == kind]):
                 header = [title, "Difference", "95% interval", "Questions", "Finding"]
                 right.html(markup.table(header, map(_cells, gaps.to_dict("records"))))
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    finding = "higher" if row["low"] > 0 else "lower" if row["high"] < 0 else "no clear difference"
+    words = row["of"].removesuffix(", between models").lower()
+    label = f"{row['model']}: {words}" if row["kind"] == "between" else row["model"]
     bounds = interval(row["low"], row["high"], 3)
-    return [row["model"], f"{row['mean']:+.3f}", bounds, f"{row['questions']:,}", finding]
+    return [label, f"{row['mean']:+.3f}", bounds, f"{row['questions']:,}", row["finding"]]

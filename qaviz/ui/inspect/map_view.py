@@ -51,6 +51,9 @@ def map_view(
         head = choose_head(answers, name, f"{prefix}head") if head is None else head
         shown = grids(answers, name, zoom=zoom, column_zoom=column_zoom, gold=gold, head=head)
         _offer_files(shown, answers, name, prefix, is_change)
+    for grid in shown:
+        if grid.rescaling:
+            frame.note(f"{grid.name}: {grid.rescaling}")
     figure = token_bars(shown, bar_title) if bar_title else heatmaps(shown, is_change=is_change)
     frame.chart(figure, **({"key": f"{prefix}map"} if prefix else {}))
 
@@ -60,9 +63,12 @@ def choose_head(answers: Mapping[str, Answer], name: str, parameter: str) -> str
     if not heads:
         return ""
     options = {each: each.capitalize() for head in heads for each in (head.partition(",")[0], head)}
+    heat = next(iter(answers.values())).attention[name]
+    if len(answers) == 1 and heat.shares:
+        options = {each: f"{text} ({heat.share_of(each):.0%})" for each, text in options.items()}
     label = "Layer and head" if any("," in head for head in heads) else "Direction"
     about = "Some layers attend several times over: in each reading direction, or with each head."
-    return url.select(label, parameter, {"": "Mean of all"} | options, width=200, help=about)
+    return url.select(label, parameter, {"": "Mean of all"} | options, width=230, help=about)
 
 
 def sentences_in_view(answer: Answer) -> dict[str, tuple[str, Span]]:
