@@ -160,10 +160,11 @@ def _by_number(
         )
     if is_numbered and first == 0 and len(ids) not in distinct and not slots:
         return counted(0, examples)
+    rival = None
     if slots and not is_numbered:  # The data is shuffled, or its ids count from 0.
         rival = counted(first, slots)
-    else:  # With neither its first nor its last row, the file does not show where it counts from.
-        rival = counted(0, examples) if is_numbered and len(ids) not in distinct else None
+    elif is_numbered and len(ids) not in distinct:  # Nothing shows where the file counts from.
+        rival = counted(0, examples)
     if rival and fit(rival.examples) > fit(matched):
         raise QavizError(
             f"{label}: its numbers may be ids or row numbers, and its answers suit the "
