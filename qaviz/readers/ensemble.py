@@ -13,7 +13,7 @@ from qaviz.data.examples import Example
 from qaviz.models.inference import pointers_for
 from qaviz.readers.answer import Attention, Prediction
 from qaviz.readers.model_reader import ModelReader
-from qaviz.readers.reader import Pair, Pointed, Presence, Reader, groups_of
+from qaviz.readers.reader import Masks, Pair, Pointed, Reader, groups_of
 from qaviz.training.prepared import DevSet
 from qaviz.training.validation import DevScores, validate
 
@@ -26,14 +26,17 @@ class Ensemble(Reader):
     shares: Sequence[float]
     threshold: float
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
-        each = torch.stack([member.forward(passage, question, presence) for member in self.members])
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
+        each = torch.stack([member.forward(passage, question, masks) for member in self.members])
         return each.movedim(0, -1) @ each.new_tensor(self.shares) / sum(self.shares)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         # Every member takes the pairs in the same order.
         for each in zip(*(member.point_each(pairs) for member in self.members), strict=True):
             yield Pointed(each[0][0], _mix([one[1] for one in each], self.shares), each[0][2])
+
+    def workers(self) -> int:
+        return min(member.workers() for member in self.members)
 
     def attend(self, passage: str, question: str) -> tuple[Array, dict[str, Attention]]:
         """Each map is mixed over the members that have it. Only the pointers decide the answer."""
@@ -68,8 +71,8 @@ class _Remembering(Reader):
         self._reader = reader
         self._pointed: dict[tuple[Pair, ...], list[Pointed]] = {}
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
-        return self._reader.forward(passage, question, presence)
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
+        return self._reader.forward(passage, question, masks)
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         if tuple(pairs) not in self._pointed:
@@ -79,7 +82,7 @@ class _Remembering(Reader):
 
 def try_shares(members: Sequence[ModelReader], dev: DevSet) -> dict[tuple[float, ...], DevScores]:
     """The dev scores of every way to give each member at least a tenth."""
-    each = [dict(pointers_for(member.model, member.batcher(dev.corpus))) for member in members]
+    each = [dict(pointers_for(m.model, m.batcher(dev.corpus), m.workers())) for m in members]
     scores = {}
     for cuts in combinations(range(1, SHARE_STEPS), len(members) - 1):
         shares = tuple((np.diff([0, *cuts, SHARE_STEPS]) / SHARE_STEPS).tolist())

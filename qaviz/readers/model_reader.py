@@ -10,8 +10,9 @@ from qaviz.data.corpus import Corpus
 from qaviz.data.examples import Example
 from qaviz.data.vectors import WordVectors
 from qaviz.models.batch import Batcher
-from qaviz.models.inference import pointers_for
-from qaviz.readers.reader import Pair, Pointed, Presence, Reader
+from qaviz.models.devices import one_thread
+from qaviz.models.inference import pointers_for, workers_for
+from qaviz.readers.reader import Masks, Pair, Pointed, Reader
 
 
 @dataclass(eq=False, repr=False)
@@ -20,19 +21,23 @@ class ModelReader(Reader):
     vectors: WordVectors
     threshold: float
 
-    def forward(self, passage: str, question: str, presence: Presence | None = None) -> Tensor:
+    def forward(self, passage: str, question: str, masks: Masks | None = None) -> Tensor:
         batcher = self.batcher(_corpus([(passage, question)]))
-        batch = batcher.batch(np.zeros(len(presence[0]) if presence else 1, np.int64))
-        if presence:
-            on_device = presence[0].to(batcher.device), presence[1].to(batcher.device)
-            batch = replace(batch, presence=on_device)
-        pointers: Tensor = self.model(batch)
+        batch = batcher.batch(np.zeros(len(masks[0]) if masks else 1, np.int64))
+        if masks:
+            on_device = masks[0].to(batcher.device), masks[1].to(batcher.device)
+            batch = replace(batch, masks=on_device)
+        with one_thread():  # These operations are too small to gain from more.
+            pointers: Tensor = self.model(batch)
         return pointers
 
     def point_each(self, pairs: Sequence[Pair]) -> Iterator[Pointed]:
         corpus = _corpus(pairs)
-        for number, pointers in pointers_for(self.model, self.batcher(corpus)):
+        for number, pointers in pointers_for(self.model, self.batcher(corpus), self.workers()):
             yield Pointed(number, pointers, corpus.passages.offsets_of(corpus.passage_of[number]))
+
+    def workers(self) -> int:
+        return workers_for(self.model)
 
     def batcher(self, corpus: Corpus) -> Batcher:
         return Batcher(corpus, self.vectors, next(self.model.parameters()).device)

@@ -7,17 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qaviz.data.datasets import DEV
 from qaviz.data.model_folder import CONFIG_FILE
 from qaviz.exceptions import QavizError
 from qaviz.files import write_bytes
 from qaviz.store import index, models
-from qaviz.store.datasets import StoredDataset, dataset_labels, delete_dataset, imported_datasets
-from qaviz.store.datasets import find_dataset
+from qaviz.store.datasets import (
+    StoredDataset,
+    dataset_labels,
+    delete_dataset,
+    find_dataset,
+    imported_datasets,
+)
 from qaviz.store.migration import migrate
 from qaviz.store.models import Model
 from qaviz.store.results import Result, delete_result, find_result, listed_results
-from qaviz.store.shipped import shipped_index
+from qaviz.store.shipped import squad_dev
 from qaviz.study.systems import load
 
 MODEL_ENDINGS = (".json", ".safetensors", ".txt", ".model")  # Neither code nor pickles.
@@ -58,7 +62,11 @@ def list_imports() -> list[Import]:
 
 
 def find_import(name: str, kind: str | None = None, data: str | None = None) -> Import:
-    fitting = [each for each in list_imports() if kind in (None, each.kind) and data in (None, each.dataset)]
+    fitting = [
+        each
+        for each in list_imports()
+        if kind in (None, each.kind) and data in (None, each.dataset)
+    ]
     # A run's label grows when a model takes its name, or when its model changes.
     found = [each for each in fitting if name in (each.name, each.item.name)]
     if not found:
@@ -72,12 +80,13 @@ def add_model(name: str, threshold: float | None = None) -> tuple[Model, str]:
     """List a model, if it loads. Gives it, and what is assumed about its abstaining."""
     migrate()
     model = models.find_model(name)
-    index.check_room(0)
     assumption = load(model, threshold=threshold).assumption
     return models.add_model(model, threshold), assumption
 
 
-def upload_model(files: Mapping[str, bytes], name: str, threshold: float | None = None) -> tuple[Model, str]:
+def upload_model(
+    files: Mapping[str, bytes], name: str, threshold: float | None = None
+) -> tuple[Model, str]:
     """Like `add_model`, for a copy of a folder's files."""
     files = {file: each for file, each in files.items() if Path(file).suffix in MODEL_ENDINGS}
     if CONFIG_FILE not in files:
@@ -99,10 +108,9 @@ def model_scores() -> Iterator[dict[str, Any]]:
     from qaviz.analysis.comparison import PARTS, part_of, run_scores
 
     migrate()
-    dev = shipped_index()["datasets"][DEV]["fingerprint"]
     for name, model in models.listed_models().items():
         try:
-            config, result = model.config, find_result("answers", dev, model.fingerprint())
+            config, result = model.config, find_result("answers", squad_dev(), model.fingerprint())
             run = result.load() if result else None
         except QavizError as error:
             log.warning("Skipped %s: %s", name, error)

@@ -1,7 +1,6 @@
 """One system's results on one data set."""
 
-import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +12,7 @@ from qaviz.data.examples import Example
 from qaviz.data.formats import TextPrediction
 from qaviz.exceptions import QavizError
 from qaviz.store import index
-from qaviz.store.results import Origin, Result, Settings, save_result
-from qaviz.study import answering
+from qaviz.store.results import Origin, Settings, save_result
 from qaviz.study.datasets import UNSCORABLE, Dataset
 from qaviz.study.provenance import about, assumptions, described
 from qaviz.study.systems import BYTES_A_QUESTION, Measured, OnProgress, System
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
     from qaviz.readers.blocks import Block
     from qaviz.readers.reader import Reader
     from qaviz.study.behaviour import Claims, StressTests
-
 
 
 class Run:
@@ -68,7 +65,7 @@ class Run:
         from qaviz.analysis.comparison import run_scores
         from qaviz.analysis.runs import MISSING
 
-        rows = self._scored_rows()
+        rows = self.scored_rows()
         missing = int((rows["outcome"] == MISSING).sum())
         return run_scores(rows) | ({"missing": missing} if missing else {})
 
@@ -77,7 +74,8 @@ class Run:
         """The best EM and F1 at any threshold, under the official scorer's keys."""
         from qaviz.analysis.thresholds import threshold_curve
 
-        curve, found = threshold_curve(self._scored_rows()), {}
+        curve = threshold_curve(self.scored_rows())
+        found: dict[str, float] = {}
         for metric in ("exact", "f1"):
             best = curve.loc[curve[metric].idxmax()]
             found |= {f"best_{metric}": best[metric], f"best_{metric}_thresh": best["threshold"]}
@@ -96,7 +94,7 @@ class Run:
         from qaviz.analysis.failures import errors_of
         from qaviz.study.tables import result_table
 
-        return result_table(errors_of(self._scored_rows()), self.data.by_id)
+        return result_table(errors_of(self.scored_rows()), self.data.by_id)
 
     @property
     def predictions(self) -> dict[str, str]:
@@ -140,7 +138,10 @@ class Run:
     ) -> "Answer":
         """The question with this id, with its attention; or with `blocks`, or with other text."""
         example = self.data.example(key)
-        texts = example.passage if passage is None else passage, example.question if question is None else question
+        texts = (
+            example.passage if passage is None else passage,
+            example.question if question is None else question,
+        )
         return self.reader.study(rewritten(example, *texts), blocks)
 
     def importance(self, key: object) -> "Importance":
@@ -175,16 +176,17 @@ class Run:
         write_report(Path(path), {self.name: self.source_of_report()}, examples=examples)
 
     def source_of_report(self) -> tuple["pd.DataFrame", Origin, Dataset]:
-        return self._scored_rows(), self.origin, self.data
+        return self.scored_rows(), self.origin, self.data
 
     def needed_system(self) -> System:
         if not self.system:
             result = self.measured.result
-            reason = result and result.outdated or "Only its predictions are known."
+            reason = (result and result.outdated) or "Only its predictions are known."
             raise QavizError(f"This needs the model behind {self.name}. {reason}")
         return self.system
 
-    def _scored_rows(self) -> "pd.DataFrame":
+    def scored_rows(self) -> "pd.DataFrame":
+        """`rows`, for the questions with gold answers."""
         from qaviz.analysis.runs import scored
 
         if (rows := scored(self.rows)).empty:
@@ -196,7 +198,9 @@ class Run:
             scores = self.scores
         except QavizError as error:
             return str(error)
-        return f"F1 {scores['f1']:.2f} and EM {scores['exact']:.2f} on {scores['total']:,} questions."
+        return (
+            f"F1 {scores['f1']:.2f} and EM {scores['exact']:.2f} on {scores['total']:,} questions."
+        )
 
     def __repr__(self) -> str:
         return f"<Run of {self.name} on {self.data.name}: {self._headline()}>"
@@ -250,7 +254,9 @@ class TextRun(Run):
     def scores(self) -> dict[str, float]:
         labelled = self._labelled()
         missing = sum(example.id not in self._predictions for example in labelled)
-        return scoring.evaluate(labelled, self.predictions) | ({"missing": missing} if missing else {})
+        return scoring.evaluate(labelled, self.predictions) | (
+            {"missing": missing} if missing else {}
+        )
 
     @property
     def best_thresholds(self) -> dict[str, float]:

@@ -3,11 +3,9 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-import pyarrow as pa
 
 from qaviz.analysis.runs import Row, passage_checksum
 from qaviz.analysis.statistics import Estimate, estimates
@@ -15,7 +13,7 @@ from qaviz.analysis.stress.changes import CHANGES, NONE, changed
 from qaviz.data.examples import Example, Span
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import Prediction
-from qaviz.readers.limits import refusal
+from qaviz.readers.refusals import refusal
 from qaviz.scoring import is_near_enough
 
 if TYPE_CHECKING:

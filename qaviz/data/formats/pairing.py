@@ -1,11 +1,11 @@
 """Which question each row of predictions is for: by id, by its text, or by its position."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qaviz.data.examples import Example
-from qaviz.data.formats.cells import cell_text, is_empty
 from qaviz.data.formats.choosing import Chooser
 from qaviz.data.formats.columns import INDEX, how_to_name, of_kind
 from qaviz.data.formats.tables import Table
@@ -13,6 +13,8 @@ from qaviz.exceptions import QavizError
 
 Pairs = Sequence[Example | None]  # a row each
 Fit = Callable[[Pairs], int]  # how many rows have an answer that suits their question
+
+_ROW_NUMBER = re.compile("0|[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,11 @@ def pair(chooser: Chooser, examples: Sequence[Example], fit: Fit) -> Pairing:
         return _in_order(table, examples)
     if not any(matched) and (by_extra := _by_extra(keys, examples)):
         return by_extra
-    if not all(key.isascii() and key.isdigit() and len(key) < 19 for key in keys):
+    if not all(map(_ROW_NUMBER.fullmatch, keys)):
         return Pairing(matched)
+    unpadded = {key.lstrip("0") or "0": example for key, example in by_id.items()}
+    if len(unpadded) == len(by_id):  # A spreadsheet makes 7 of 007.
+        matched = [unpadded.get(key) for key in keys]
     return _by_number(list(map(int, keys)), matched, examples, fit, table.label)
 
 
@@ -48,15 +53,8 @@ def _keys(chooser: Chooser, by_id: dict[str, Example]) -> list[str] | None:
     # The name may have been given for the data file alone.
     if named and not table.is_bare and (chooser.candidates("id") or not known):
         known = [chooser.choose("id") or named]
-    columns = [
-        [
-            "" if is_empty(row.get(name)) else cell_text(row[name], name, f"{table.label}: {place}")
-            for place, row in table.rows
-        ]
-        for name in known
-    ]
-    stripped = [[key.strip() for key in keys] for keys in columns if any(keys)]
-    return max(stripped, key=lambda keys: len(by_id.keys() & keys), default=None)
+    columns = filter(any, (table.keys([name]) for name in known))
+    return max(columns, key=lambda keys: len(by_id.keys() & keys), default=None)
 
 
 def _by_text(chooser: Chooser, examples: Sequence[Example], matched: Pairs) -> Pairs | None:
@@ -152,7 +150,7 @@ def _by_number(
     is_numbered = ids == [str(number) for number in range(1, len(ids) + 1)]
     is_run = first <= 1 and max(numbers) - first + 1 == len(distinct)
     slots = _slots(examples, len(distinct)) if is_run else None
-    if slots and set(map(str, distinct)) != set(ids):
+    if slots and not all(matched) and fit(counted(first, slots).examples) >= fit(matched):
         return counted(first, slots)
     rows = sum(len(example.rows) for example in examples)
     if rows > len(ids) and max(numbers) > len(ids):
@@ -160,13 +158,16 @@ def _by_number(
             f"{label} numbers more than the data's {len(ids):,} questions, but not each of its "
             f"{rows:,} rows. Give both a column of ids."
         )
-    if is_numbered and first == 0 and len(ids) not in distinct:
+    if is_numbered and first == 0 and len(ids) not in distinct and not slots:
         return counted(0, examples)
-    rival = counted(first, slots) if slots else counted(0, examples) if is_numbered else None
-    if rival and (slots or first == 0 or len(ids) not in distinct):
-        if fit(rival.examples) > fit(matched):
-            raise QavizError(
-                f"{label}: its numbers may be ids or row numbers, and its answers suit the "
-                "passages better as row numbers. Give it the questions' ids, or make it a list."
-            )
+    rival = None
+    if slots and not is_numbered:  # The data is shuffled, or its ids count from 0.
+        rival = counted(first, slots)
+    elif is_numbered and len(ids) not in distinct:  # Nothing shows where the file counts from.
+        rival = counted(0, examples)
+    if rival and fit(rival.examples) > fit(matched):
+        raise QavizError(
+            f"{label}: its numbers may be ids or row numbers, and its answers suit the "
+            "passages better as row numbers. Give it the questions' ids, or make it a list."
+        )
     return Pairing(matched, by_number=True)
