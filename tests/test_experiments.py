@@ -178,15 +178,25 @@ def test_only_wrong_labelled_answers_are_searched():
     assert list(find_causes(reader, [(e, reader.predict(e)) for e in examples])) == [wrong.id]
 
 
-def test_a_long_passage_is_read_whole_only_to_confirm():
-    filler = " ".join([SENTENCES[0], *SENTENCES[2:], "The mill is shut."] * 400)
-    asked = example("l", f"{filler} {DISTRACTOR} {filler} {VILLAGE} {filler}", MILL, "Bo Lind")
-    reader = Scripted(by_ana)
-    found = find_causes(reader, [(asked, reader.predict(asked))])[asked.id]
-    assert removed(found, asked) == ["Ana Roos"] and found.after == asked.gold_spans[0]
-    assert sum(len(each.passage) > 5000 for each in reader.read) == 1 + found.controls
-    # What works on the excerpt alone is not claimed.
-    assert cause(asked, lambda p, q: "Ana Roos" if len(p) > 5000 else by_ana(p, q)).reason
+FILLER = " ".join([SENTENCES[0], *SENTENCES[2:], "The mill is shut."] * 100)
+LONG = example("l", f"{FILLER} {DISTRACTOR} {FILLER} {VILLAGE} {FILLER}", MILL, "Bo Lind")
+
+
+def test_the_work_on_a_long_passage_is_bounded():
+    reader = Scripted(lambda p, q: "Ana Roos" if p == LONG.passage else "Bo Lind")
+    found = find_causes(reader, [(LONG, reader.predict(LONG))])[LONG.id]
+    assert found.reason == records.CONTROL_HELPED and len(reader.read) <= 12
+    assert min(len(each.passage) for each in reader.read) > len(LONG.passage) - 200
+
+
+def test_a_distractor_is_found_in_another_window():
+    class Windowed(Scripted):
+        def predict(self, asked):
+            return replace(super().predict(asked), gold_probability=0.9)
+
+    reader = Windowed(by_ana)
+    found = find_causes(reader, [(LONG, reader.predict(LONG))])[LONG.id]
+    assert removed(found, LONG) == ["Ana Roos"] and found.after == LONG.gold_spans[0]
 
 
 def test_no_edit_takes_a_question_over_the_limit():

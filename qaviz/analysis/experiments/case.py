@@ -2,12 +2,11 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from qaviz.analysis.diagnosis.passages import read_passage
 from qaviz.analysis.diagnosis.questions import Question
 from qaviz.analysis.diagnosis.words import Word, content, split_words
-from qaviz.data.examples import Edit, Example, Span
+from qaviz.data.examples import Example, Span
 from qaviz.data.sentences import sentence_spans
 from qaviz.readers.answer import Prediction
 
@@ -29,9 +28,9 @@ class Case:
         # What the model said or, if it abstained, would have said.
         self.best = prediction.span or next((each.span for each in prediction.candidates), None)
         self.sentences = list(self._all_sentences())
-        self.cuts: tuple[Edit, ...] = ()  # these leave an excerpt of a long passage
-        if len(self.passage.words) > EXCERPT_WORDS:
-            self._keep_excerpt()
+        self.is_long = len(self.passage.words) > EXCERPT_WORDS
+        if self.is_long:
+            self.sentences = self._excerpt()
         self.words = tuple(word for words in self.sentences for word in words)
         self.gold_sentences = [s for s in self.sentences if self.is_at_gold(span_of(s))]
         self.gold_sentence = max(self.gold_sentences, key=self.echoes, default=())
@@ -66,7 +65,8 @@ class Case:
             for first in range(0, len(words), MAX_SENTENCE_WORDS):
                 yield words[first : first + MAX_SENTENCE_WORDS]
 
-    def _keep_excerpt(self) -> None:
+    def _excerpt(self) -> list[Words]:
+        """The sentences that matter most, in order."""
         anchors = [*self.golds[:1], *filter(None, [self.best])]
 
         def relevance(words: Words) -> tuple[bool, int, int]:
@@ -79,16 +79,7 @@ class Case:
             if sum(map(len, kept)) + len(words) > EXCERPT_WORDS:
                 break
             kept.append(words)
-        starts = {words[0].start for words in kept}
-        bounds = [0, *(words[0].start for words in self.sentences[1:]), len(self.example.passage)]
-        gaps: list[Span] = []
-        for words, (start, end) in zip(self.sentences, pairwise(bounds), strict=True):
-            if words[0].start not in starts:
-                gaps.append(
-                    Span(gaps.pop().start if gaps and gaps[-1].end == start else start, end)
-                )
-        self.cuts = tuple(Edit(gap, "") for gap in gaps)
-        self.sentences = sorted(kept, key=lambda words: words[0].start)
+        return sorted(kept, key=lambda words: words[0].start)
 
 
 def span_of(words: Words) -> Span:

@@ -15,6 +15,7 @@ MAX_SENTENCES = 4
 MAX_PHRASE_WORDS = 12
 MAX_TOGETHER = 3
 MAX_QUOTED = 3
+ONE_WINDOW_WORDS = 250  # what a transformer of 384 tokens reads at once
 # Of the question's key words.
 RIVAL_SHARE = 0.5
 REWORDED_SHARE = 0.25
@@ -28,7 +29,7 @@ _CLOSING = re.compile(r"[^\w\s]{0,4}(?!\S)")
 
 
 def distractors(case: Case, overlaps: bool) -> list[Hypothesis]:
-    """If the answer `overlaps` the gold one, only a near copy of the question is suspected."""
+    """Likeliest first. If the answer `overlaps` the gold one, only near copies are suspected."""
     free = [words for words in case.sentences if not case.is_at_gold(span_of(words))]
     free.sort(key=lambda words: (case.is_at_best(span_of(words)), case.echoes(words)), reverse=True)
     rivals = [words for words in free if _competes(case, words, overlaps)][:MAX_SENTENCES]
@@ -37,7 +38,8 @@ def distractors(case: Case, overlaps: bool) -> list[Hypothesis]:
         strong = [s for s in rivals if _is_rival(case, s) or case.is_at_best(span_of(s))]
         groups += [strong[:count] for count in range(2, min(len(strong), MAX_TOGETHER) + 1)]
     found = [_removal(case, group, "distracting_sentence") for group in groups]
-    return found + [_removal(case, group, "look_alike") for group in _look_alikes(case)]
+    phrases = [_removal(case, group, "look_alike") for group in _look_alikes(case)]
+    return found[:1] + phrases + found[1:]
 
 
 def _look_alikes(case: Case) -> Iterator[list[Words]]:
@@ -130,6 +132,7 @@ def _removal(case: Case, parts: list[Words], subtype: str) -> Hypothesis:
             "and stayed wrong when as much other text was removed."
         ),
         least_gain=0 if all(_is_rival(case, part) for part in parts) else least_gain,
+        may_be_in_another_window=holds_best and len(case.passage.words) > ONE_WINDOW_WORDS,
     )
 
 
@@ -162,10 +165,12 @@ def _stand_ins(case: Case, part: Words, parts: list[Words]) -> list[Words]:
     """Best first: sentences of like length for a sentence, then runs of as many words."""
     like_sized = [s for s in case.sentences if 1 / LIKE_SIZE <= len(s) / len(part) <= LIKE_SIZE]
     runs = _runs(case.words, len(part))
+    if case.is_long:  # No run may bridge a gap in the excerpt.
+        runs = [run for run in runs if len(case.passage.words_in(span_of(run))) == len(run)]
     case.chance().shuffle(runs)
     # Damage to the gold answer's sentence would make a control too easy to beat.
     runs.sort(key=lambda run: (not _is_apart(run, case.gold_sentences), not content(run)))
-    barred = [*map(span_of, parts), *case.golds, *(cut.span for cut in case.cuts)]
+    barred = [*map(span_of, parts), *case.golds]
     runs = (like_sized if part in case.sentences else []) + runs
     return [run for run in runs if not any(map(span_of(run).overlaps, barred))]
 

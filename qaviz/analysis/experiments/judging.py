@@ -1,6 +1,7 @@
 """Whether a change had the effect that its category predicts, and its controls did not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from qaviz.analysis.diagnosis.words import Kind
 from qaviz.analysis.experiments import records
@@ -28,17 +29,17 @@ def fault_of_change(case: Case, hypothesis: Hypothesis, after: Reading) -> str |
         return None if _is_unmoved(case, after) else records.DETAIL_NOTICED
     if not _says(case, after, case.example.gold_texts):
         return records.NO_HELP
-    gain = after.prediction.gold_probability - case.prediction.gold_probability
-    is_clear = gain >= hypothesis.least_gain and _is_above(after.prediction, case.prediction)
-    return None if is_clear else records.TOO_SLIGHT
+    return None if _is_clear(hypothesis, after, case.prediction) else records.TOO_SLIGHT
 
 
-def fault_of_control(case: Case, after: Reading, control: Reading) -> str | None:
+def fault_of_control(
+    case: Case, hypothesis: Hypothesis, after: Reading, control: Reading
+) -> str | None:
     """Why the control undoes what the change seemed to show."""
     if not case.example.answers:
         return records.CONTROL_IGNORED if _is_unmoved(case, control) else None
-    is_close = not _is_above(after.prediction, control.prediction)
-    helped = is_close or _says(case, control, case.example.gold_texts)
+    is_clear = _is_clear(replace(hypothesis, least_gain=0), after, control.prediction)
+    helped = not is_clear or _says(case, control, case.example.gold_texts)
     return records.CONTROL_HELPED if helped else None
 
 
@@ -53,9 +54,12 @@ def _is_unmoved(case: Case, reading: Reading) -> bool:
     return abs(shift) < MIN_GAIN and _says(case, reading, [answer])
 
 
-def _is_above(one: Prediction, other: Prediction) -> bool:
-    rival = other.gold_probability
-    return one.gold_probability > min(rival + MIN_GAIN, rival * MIN_RATIO)
+def _is_clear(hypothesis: Hypothesis, after: Reading, other: Prediction) -> bool:
+    """The gold answer is clearly likelier after the change than in `other`."""
+    reached = after.prediction.gold_probability
+    rival = 0 if hypothesis.may_be_in_another_window else other.gold_probability
+    is_above = reached > min(rival + MIN_GAIN, rival * MIN_RATIO)
+    return is_above and reached - rival >= hypothesis.least_gain
 
 
 def _core(text: str) -> list[str]:

@@ -71,6 +71,8 @@ class Hypothesis:
     controls: tuple[Change, ...]
     evidence: str  # what may be said if it passes
     least_gain: float = VISIBLE_GAIN  # more where the suspicion is slight
+    # P(gold) is that of the gold answer's window, which a distractor in another does not lower.
+    may_be_in_another_window: bool = False
 
 
 @dataclass(frozen=True, slots=True)

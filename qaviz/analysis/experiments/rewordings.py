@@ -61,6 +61,8 @@ def _strength(case: Case, sentence: Words, asked: Word, stated: Word) -> float:
         return 0
     if are_spelt_alike(asked, stated):
         return 1
+    if kinds == (Kind.NAME, Kind.NAME) and asked.stem[0] != stated.stem[0]:
+        return 0  # "French" may stand for "France". "Spain" is as close, and may not.
     fit = slot_fit(asked, case.question.words, stated, sentence)
     return likeness(asked, stated) + SLOT_BONUS * fit - NAME_PENALTY * kinds.count(Kind.NAME)
 

@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
 MAX_CONTROLLED = 4  # changes of one error that get their controls run
+# Each change to a long passage costs a reading of all of it.
+LONG_CHANGES = 3  # of each category
+LONG_CONTROLLED = 2
 BATCH_CHARACTERS = 400_000  # of the passages whose errors are searched together
 
 Answered = tuple[Example, Prediction]
@@ -83,23 +86,18 @@ def _search(case: Case) -> Steps:
     overlaps = span is not None and case.is_at_gold(span)
     hypotheses = _hypotheses(case, overlaps)
     tried = len(hypotheses)
-    readings = yield from _read(case, [each.change for each in hypotheses], case.cuts)
+    readings = yield from _read(case, [each.change for each in hypotheses])
     trials = sorted(
         zip(hypotheses, readings, strict=True),
         key=lambda trial: (trial[0].size, -trial[1].prediction.gold_probability),
     )
     worked = [trial for trial in trials if not fault_of_change(case, *trial)]
     failures = []
-    for hypothesis, after in worked[:MAX_CONTROLLED]:
-        search = yield from _conclude(case, hypothesis, after, tried, case.cuts)
-        if isinstance(search.conclusion, Untested):
-            failures.append(search)
-        elif case.cuts:
-            # An excerpt only picks the change. What is claimed must hold for the whole passage.
-            [after] = yield from _read(case, [hypothesis.change])
-            return (yield from _conclude(case, hypothesis, after, tried))
-        else:
+    for trial in worked[: LONG_CONTROLLED if case.is_long else MAX_CONTROLLED]:
+        search = yield from _conclude(case, *trial, tried)
+        if isinstance(search.conclusion, Experiment):
             return search
+        failures.append(search)
     if overlaps or not trials:
         return Search(Untested(records.ONLY_ENDS if overlaps else records.NO_CHANGE, tried))
     if failures:
@@ -113,7 +111,9 @@ def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
     if not case.example.answers:
         proposed = ignored_details(case)
     else:
-        proposed = distractors(case, overlaps) + ([] if overlaps else rewordings(case))
+        most = LONG_CHANGES if case.is_long else None
+        proposed = distractors(case, overlaps)[:most]
+        proposed += [] if overlaps else rewordings(case)[:most]
     return [
         each
         for each in proposed
@@ -122,14 +122,12 @@ def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
     ]
 
 
-def _conclude(
-    case: Case, hypothesis: Hypothesis, after: Reading, tried: int, cuts: tuple[Edit, ...] = ()
-) -> Steps:
+def _conclude(case: Case, hypothesis: Hypothesis, after: Reading, tried: int) -> Steps:
     if fault := fault_of_change(case, hypothesis, after):
         return Search(Untested(fault, tried), (after,))
-    controls = yield from _read(case, hypothesis.controls, cuts)
+    controls = yield from _read(case, hypothesis.controls)
     for control in controls:
-        if fault := fault_of_control(case, after, control):
+        if fault := fault_of_control(case, hypothesis, after, control):
             return Search(Untested(fault, tried), (after, control))
     experiment = Experiment(
         category=hypothesis.category,
@@ -147,12 +145,12 @@ def _conclude(
 
 
 def _read(
-    case: Case, changes: Sequence[Change], cuts: tuple[Edit, ...] = ()
+    case: Case, changes: Sequence[Change]
 ) -> Generator[list[Example], list[Prediction], list[Reading]]:
-    examples = [edited(case.example, each.passage + cuts, each.question) for each in changes]
+    examples = [edited(case.example, each.passage, each.question) for each in changes]
     predictions = yield examples
     return [
-        Reading(change, example, found, found.span and _unmoved(found.span, change.passage + cuts))
+        Reading(change, example, found, found.span and _unmoved(found.span, change.passage))
         for change, example, found in zip(changes, examples, predictions, strict=True)
     ]
 
@@ -169,7 +167,8 @@ def _unmoved(span: Span, removals: Sequence[Edit]) -> Span:
 def _is_readable(case: Case, change: Change) -> bool:
     example = case.example
     with suppress(QavizError):
-        passage = apply(example.passage, change.passage + case.cuts)
-        check_texts(passage, apply(example.question, change.question))
+        check_texts(
+            apply(example.passage, change.passage), apply(example.question, change.question)
+        )
         return True
     return False
