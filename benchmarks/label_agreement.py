@@ -1,15 +1,19 @@
 """How often a diagnosis from the text alone agrees with labelled causes."""
 
 import argparse
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from qaviz.analysis.diagnosis import Diagnosis, diagnose
+from qaviz.analysis.diagnosis.questions import Question
 from qaviz.analysis.runs import load_run, predicted_text
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples, read_predictions
 from qaviz.files import read_json
 from qaviz.locations import TRAINED
-from tools.causes import read_causes
+from tools.causes import read_causes, read_rationales
 
 Row = tuple[str, int, int]  # what is counted, hits, total
 
@@ -59,11 +63,52 @@ def category_agreement(data_folder: Path, examples: dict[str, Example]) -> Row:
     return "Agreement with held-out model-labelled categories", hits, len(labels)
 
 
+def details(data_folder: Path, examples: dict[str, Example], system: str) -> Iterator[str]:
+    """Against SQuAD2-CR: accuracy, calibration, and whether blame falls in the rationale."""
+    found = diagnose_unanswerable(data_folder, examples, system)
+    causes = read_causes(data_folder / "causes" / "dev-half.tsv")
+    rationales = read_rationales(data_folder / "causes" / "rationales-dev-half.tsv", examples)
+    right = {key: causes[key] == (each.category, each.subtype) for key, each in found.items()}
+    yield _share("Category and subtype", right.values())
+    yield _share("Category", (causes[key][0] == each.category for key, each in found.items()))
+    yield _share("The sure ones", (right[key] for key in found if not found[key].unsure))
+    stated = pd.DataFrame(
+        [(each.confidence, right[key]) for key, each in found.items()],
+        columns=["confidence", "right"],
+    ).dropna()
+    gaps = (stated.confidence - stated.right).groupby(stated.confidence // 0.1).sum()
+    yield f"Mean confidence: {stated.confidence.mean():.1%}"
+    yield f"Expected calibration error: {gaps.abs().sum() / len(stated):.1%}"
+    marked = [key for key in found if key in rationales]
+    blamed = {key: found[key].question_marks for key in marked}
+    keys = {key: [w.span for w in Question(examples[key].question).key_words] for key in marked}
+    for label, spans in ("Blamed words", blamed), ("All key words", keys):
+        inside = (any(map(span.overlaps, rationales[key])) for key in spans for span in spans[key])
+        yield _share(f"{label} inside the rationale", inside)
+
+
+def _share(label: str, hits: Iterable[bool]) -> str:
+    counted = list(hits)
+    return _line(label, sum(counted), len(counted))
+
+
+def _line(label: str, hits: int, total: int) -> str:
+    return f"{label}: {hits / max(1, total):.1%} ({hits} of {total})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path, metavar="DATA_FOLDER")
-    for label, hits, total in rows(parser.parse_args().data_folder):
-        print(f"{label}: {hits / total:.1%} ({hits} of {total})")
+    data_folder = parser.parse_args().data_folder
+    for row in rows(data_folder):
+        print(_line(*row))
+    examples = read_dev(data_folder)
+    for system in "hybrid", "bert", "bidaf-elmo":
+        print(
+            f"\nSQuAD2-CR, where {system} answered",
+            *details(data_folder, examples, system),
+            sep="\n  ",
+        )
 
 
 if __name__ == "__main__":

@@ -5,22 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from qaviz.analysis.diagnosis.tagger import CAUSES
 from qaviz.data.examples import Example, Span
 
-# Each label's category and subtype.
-CAUSES = {
-    "E": ("attention_confusion", "entity"),
-    "#": ("attention_confusion", "number_or_date"),
-    "N": ("attention_confusion", "negation"),
-    "A": ("attention_confusion", "antonym"),
-    "X": ("attention_confusion", "mutual_exclusion"),
-    "I": ("unsupported_answer", ""),
-}
+_CAUSE_OF = dict(zip("E#NAXI", CAUSES, strict=True))
 
 
 def read_causes(path: Path) -> dict[str, tuple[str, str]]:
     """The category and subtype of each question id."""
-    return {row.qid: CAUSES[row.reason] for row in _read(path).itertuples()}
+    return {row.qid: _CAUSE_OF[row.reason] for row in _read(path).itertuples()}
 
 
 def read_rationales(path: Path, examples: dict[str, Example]) -> dict[str, list[Span]]:

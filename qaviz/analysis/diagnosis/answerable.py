@@ -1,66 +1,68 @@
-"""Rules for a question with an answer: the model abstained, overlapped it or answered elsewhere."""
+"""A question with an answer: the model abstained, overlapped it or answered elsewhere."""
 
+from dataclasses import replace
+
+from qaviz.analysis.diagnosis.meaning import opposites, substitute
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
 from qaviz.analysis.diagnosis.quoting import listing, marks, quote
 from qaviz.analysis.diagnosis.records import Finding
-from qaviz.analysis.diagnosis.rewording import Rewording
-from qaviz.analysis.diagnosis.words import Word, ordinary, stems
+from qaviz.analysis.diagnosis.rewording import Wording, compare_wording
+from qaviz.analysis.diagnosis.tagger import shipped_weights, softmax
+from qaviz.analysis.diagnosis.words import ordinary, stems
 from qaviz.data.examples import Span
 from qaviz.scoring import scored_units
 
-# The strength of rewording that makes it the cause. It takes more where a look-alike is a rival
-# explanation: the wrong span is short, and the passage repeats more of the question than its names.
-REWORDED = 0.43
-REWORDED_DESPITE_LOOK_ALIKE = 0.65
 # In words.
-MAX_LOOK_ALIKE = 4
 NEAR = 12
 MAX_STRAY_WORDS = 3
+# Under this cosine, a pair is more often two words on one topic than two words for one thing.
+CLOSE = 0.45
 
 
-def explain_abstention(passage: Passage, question: Question, gold: Span) -> Finding:
-    match = question.match(passage.sentence_at(gold))
-    rewording = Rewording(passage, question, match, gold)
-    if rewording.strength >= REWORDED and not _is_all_elsewhere(passage, match):
-        return rewording.finding()
-    return (
-        _plain_statement(question, match) or _scattering(passage, match) or _no_cause(passage, gold)
-    )
-
-
-def explain_wrong_span(
-    passage: Passage, question: Question, predicted: Span, gold: Span
+def explain_miss(
+    passage: Passage, question: Question, predicted: Span | None, gold: Span
 ) -> Finding:
-    match = question.match(passage.sentence_at(gold))
-    rewording = Rewording(passage, question, match, gold)
-    is_short = len(passage.words_in(predicted)) <= MAX_LOOK_ALIKE
-    has_rival = is_short and ordinary(question.echoes(passage.words))
-    needed = REWORDED_DESPITE_LOOK_ALIKE if has_rival else REWORDED
-    if rewording.strength >= needed and not _is_all_elsewhere(passage, match):
-        return rewording.finding()
-    return (
-        _scattering(passage, match)
-        or _look_alike(passage, question, predicted, gold)
-        or _no_cause(passage, gold)
-    )
+    """The model abstained, or answered elsewhere."""
+    wording = compare_wording(passage, question, predicted, gold)
+    match, asked = wording.match, stems(wording.match.missing)
+    if len(asked) > 1 and not match.shared and any(asked <= s.stems for s in passage.sentences):
+        evidence = (
+            f"The passage has the question's {listing(match.missing)} only outside the gold "
+            "answer's sentence, so several sentences may have to be combined."
+        )
+        return Finding("other", evidence, question_marks=marks(match.missing), unsure=True)
+    reworded, surface, _ = softmax(wording.features @ shipped_weights()["rewording"]).tolist()
+    if ordinary(match.missing) and reworded > surface:
+        return replace(_rewording(passage, wording, gold), confidence=reworded)
+    if predicted is None:
+        found = _plain_statement(question, match)
+    else:
+        found = _look_alike(passage, question, predicted, gold)
+    if found:
+        return replace(found, confidence=surface)
+    evidence = f"The gold answer is {quote(gold.of(passage.text))}. The wording shows no cause."
+    return Finding("other", evidence, [gold], unsure=True)
 
 
-def _is_all_elsewhere(passage: Passage, match: Match) -> bool:
-    """Nothing is reworded if one other sentence has the whole question, as with a pronoun."""
-    asked = stems(match.missing)
-    return len(asked) > 1 and not match.shared and any(asked <= s.stems for s in passage.sentences)
-
-
-def _scattering(passage: Passage, match: Match) -> Finding | None:
-    elsewhere = [word for word in match.missing if word.stem in passage.stems]
-    if match.shared or not elsewhere:
-        return None
+def _rewording(passage: Passage, wording: Wording, gold: Span) -> Finding:
+    if wording.closest and wording.cosine >= CLOSE:
+        asked, stated = wording.closest
+        # A word that another sentence has is more often context than rewording.
+        if asked.stem not in passage.stems and stated.stem not in opposites(asked):
+            evidence = (
+                f"The question says {quote(asked.text)} where the gold answer's sentence "
+                f"has {quote(stated.text)}."
+            )
+            edits = (substitute(asked, stated),)
+            return Finding("semantic_relation", evidence, [stated.span], [asked.span], "", edits)
+    reworded = ordinary(wording.match.missing)
+    lacking = passage.lacks(reworded) or reworded
     evidence = (
-        f"The passage has the question's {listing(elsewhere)} only outside the gold answer's "
-        "sentence, so several sentences may have to be combined."
+        f"The gold answer's sentence lacks the question's {listing(lacking)}. "
+        f"The link to {quote(gold.of(passage.text))} has to be made by meaning."
     )
-    return Finding("other", evidence, question_marks=marks(elsewhere))
+    return Finding("semantic_relation", evidence, [gold], marks(lacking))
 
 
 def _plain_statement(question: Question, match: Match) -> Finding | None:
@@ -86,19 +88,9 @@ def _look_alike(
         f"The model took {quote(predicted.of(passage.text))}, which stands near the question's "
         f"{listing(nearby)}. The gold answer is {quote(gold.of(passage.text))}."
     )
-    return Finding(
-        "attention_confusion", evidence, marks(nearby), _asked_marks(question, nearby), "look_alike"
-    )
-
-
-def _no_cause(passage: Passage, gold: Span) -> Finding:
-    evidence = f"The gold answer is {quote(gold.of(passage.text))}. The wording shows no cause."
-    return Finding("other", evidence, [gold])
-
-
-def _asked_marks(question: Question, echoes: list[Word]) -> list[Span]:
     asked = {word.stem: word for word in question.key_words}
-    return marks([asked[word.stem] for word in echoes])
+    blamed = marks([asked[word.stem] for word in nearby])
+    return Finding("attention_confusion", evidence, marks(nearby), blamed, "look_alike")
 
 
 def explain_overlap(passage: Passage, predicted: Span, gold: Span) -> Finding:

@@ -18,19 +18,11 @@ _LIST_GAP = re.compile(r"\W*(?:and|or)(?: the| an?)?\W*")
 _EXCLUDING = frozenset({"besides", "other", "else"})
 
 
-def doubt_gold(
-    passage: Passage, question: Question, gold: Span, golds: Sequence[Gold]
-) -> Finding | None:
-    text = quote(gold.of(passage.text))
-    placed = [other.span for other in golds if other.span]
-    # One text in several places is one answer.
-    if len({span.of(passage.text).lower() for span in placed}) > 2 and _lie_apart(placed):
-        evidence = f"No two of the gold answers overlap, so {text} is in doubt."
-        return Finding("other", evidence, [gold])
-    if _only_repeats(question, passage, gold):
-        evidence = f"The gold answer {text} only repeats words of the question."
-        return Finding("other", evidence, [gold])
-    return None
+def doubt_gold(passage: Passage, question: Question, gold: Span) -> Finding | None:
+    if not _only_repeats(question, passage, gold):
+        return None
+    evidence = f"The gold answer {quote(gold.of(passage.text))} only repeats words of the question."
+    return Finding("other", evidence, [gold])
 
 
 def excuse_prediction(
@@ -59,7 +51,8 @@ def join_golds(passage: Passage, predicted: Span, golds: Sequence[Gold]) -> Find
     """Data such as Quoref lists the parts of one answer, which the scorer takes as alternatives."""
     held = {gold.text: gold.span for gold in golds if gold.span and predicted.holds(gold.span)}
     parts = sorted(held.values(), key=attrgetter("start"))
-    if len(held) < 2 or any(gold.text not in held for gold in golds) or not _lie_apart(parts):
+    overlap = any(starmap(Span.overlaps, pairwise(parts)))
+    if len(held) < 2 or overlap or any(gold.text not in held for gold in golds):
         return None
     named = " and ".join(quote(part.of(passage.text)) for part in parts)
     evidence = f"The prediction holds every gold span, {named}"
@@ -69,10 +62,6 @@ def join_golds(passage: Passage, predicted: Span, golds: Sequence[Gold]) -> Find
         return Finding("overlong_span", f"{evidence}, and adds {listing(added)}.", marks(added))
     evidence += ". It is right if they are parts of one answer, but is scored against each alone."
     return Finding("other", evidence, parts)
-
-
-def _lie_apart(spans: Sequence[Span]) -> bool:
-    return not any(starmap(Span.overlaps, pairwise(sorted(spans, key=attrgetter("start")))))
 
 
 def _only_repeats(question: Question, passage: Passage, span: Span) -> bool:

@@ -1,4 +1,4 @@
-"""The English word lists behind the rules."""
+"""The English word lists: what neither the stemmer nor the word vectors know."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -11,6 +11,7 @@ def _groups(text: str) -> list[list[str]]:
 
 QUESTION_WORDS = _words("what which who whom whose when where why how")
 
+# "The reviewer" is how a question says the passage's "I".
 FUNCTION_WORDS = QUESTION_WORDS | _words("""
     a an the this that these those some any each every both either another other others such own
     i me my we us our you your he him his she her it its they them their itself himself herself
@@ -19,26 +20,13 @@ FUNCTION_WORDS = QUESTION_WORDS | _words("""
     while whereas although though however thus also too very just even still yet only else of in
     on at to from by for with about into onto upon through throughout during between among across
     along around via per toward towards within besides up down out off over under since until
-    many much one all whether
+    many much one all whether reviewer reviewers
 """)
-
-PRONOUNS = _words("he his she her it its they their")
 
 NEGATIONS = _words("""
     not no never none neither nor cannot without non nothing nobody unable
     fail fails failed failing lack lacks lacked lacking rarely seldom
 """)
-
-# Negations that can be put in or taken out with no other change.
-FREE_NEGATIONS = _words("not no never non rarely seldom")
-
-AFFIRMATIVES = {
-    pair[0]: pair[1]
-    for pair in _groups("""
-        cannot/can can't/can won't/will without/with unable/able nothing/something nobody/somebody
-        none/some lack/have lacks/has lacked/had lacking/having
-    """)
-}
 
 # Words that frame a question, and that a passage has no need to repeat.
 FRAMING_WORDS = _words("""

@@ -3,12 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from qaviz.analysis.diagnosis.words import Word, split_words, stems
+from qaviz.analysis.diagnosis.words import Kind, Word, split_words, stems
 from qaviz.data.examples import Span
 from qaviz.data.sentences import sentence_spans
+
+# English function words are over a third of English prose, and under a tenth of other languages.
+MIN_FUNCTION_SHARE = 0.15
 
 _START, _END = attrgetter("start"), attrgetter("end")
 
@@ -29,6 +32,11 @@ class Passage:
         self.sentences = [Sentence(words, stems(words)) for words in sentences]
         self.words = tuple(word for words in sentences for word in words)
         self.stems = stems(self.words)
+
+    @cached_property
+    def is_english_prose(self) -> bool:
+        kinds = [word.kind for word in self.words]
+        return kinds.count(Kind.FUNCTION) > MIN_FUNCTION_SHARE * len(kinds)
 
     def words_in(self, span: Span, margin: int = 0) -> tuple[Word, ...]:
         """The words that `span` touches, and `margin` more on each side."""

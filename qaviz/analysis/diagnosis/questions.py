@@ -1,5 +1,6 @@
 """A question's words, and which of them a sentence repeats."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
@@ -15,6 +16,10 @@ MAX_WORDS = 80
 MAX_TYPE_WORDS = 2
 
 _FRAMING_STEMS = frozenset(map(stem, lexicon.FRAMING_WORDS))
+# How a question says a review's "I" and "it".
+_STAND_IN = re.compile(
+    r"\b(?:the|this) (author|writer|poster|customer|user|review|product|item)\b(?! of\b)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +46,22 @@ class Question:
         self.text = text
         self.words = split_words(text, Span(0, len(text)))[:MAX_WORDS]
         self.stems = stems(self.words)
+        stand_ins = {found.start(1) for found in _STAND_IN.finditer(text)}
         self.key_words = [
             word
             for word in content(self.words)
-            if word.kind is not Kind.PLAIN or word.stem not in _FRAMING_STEMS
+            if word.kind is not Kind.PLAIN
+            or not (word.stem in _FRAMING_STEMS or word.start in stand_ins)
         ]
         self.answer_type = _answer_type(self.words)
         self._key_stems = stems(self.key_words)
+
+    @property
+    def is_plain(self) -> bool:
+        """It was read whole, has key words, and asks in English."""
+        function_words = [word for word in self.words if word.kind is Kind.FUNCTION]
+        asks = len(function_words) > 1 or not self.stems.isdisjoint(lexicon.QUESTION_WORDS)
+        return len(self.words) < MAX_WORDS and bool(self.key_words) and asks
 
     def overlap(self, word_stems: frozenset[str]) -> int:
         """How many key words are among `word_stems`."""

@@ -31,7 +31,7 @@ CATEGORIES = {
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What a rule concludes."""
+    """What a rule or a learned model concludes."""
 
     category: str
     evidence: str
@@ -39,13 +39,17 @@ class Finding:
     question_marks: Sequence[Span] = ()
     subtype: str = ""
     question_edits: tuple[Edit, ...] = ()
+    confidence: float | None = None
+    unsure: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
-    """One wrong answer. The marks are the words that `evidence` is about.
+    """One wrong answer. The marks are the words to blame, which `evidence` is about.
 
-    `question_edits`, in order and never overlapping, would remove the cause from the question.
+    `question_edits` puts the passage's word for the question's, where `evidence` names the two.
+    `confidence` is the chance that the category and subtype are right, where a learned model
+    decided. If `unsure`, they are only the best guess, and `evidence` says so.
     """
 
     outcome: str
@@ -57,3 +61,5 @@ class Diagnosis:
     passage_marks: tuple[Span, ...]
     question_marks: tuple[Span, ...]
     question_edits: tuple[Edit, ...] = ()
+    confidence: float | None = None
+    unsure: bool = False

@@ -1,17 +1,14 @@
-"""How far a question departs from the wording around its gold answer, and in which words."""
+"""Whether a miss comes of rewording, by a logistic model on the question and the gold sentence."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
-from qaviz.analysis.diagnosis.editing import replace
-from qaviz.analysis.diagnosis.meaning import CLOSE, Link, likeness, slot_fit
+import numpy as np
+
+from qaviz.analysis.diagnosis.meaning import MAX_CANDIDATES, cosines
 from qaviz.analysis.diagnosis.passages import Passage
 from qaviz.analysis.diagnosis.questions import Match, Question
-from qaviz.analysis.diagnosis.quoting import listing, marks, quote
-from qaviz.analysis.diagnosis.records import Finding
-from qaviz.analysis.diagnosis.synonyms import are_synonyms
 from qaviz.analysis.diagnosis.words import Word, ordinary, stems
+from qaviz.data.arrays import Array
 from qaviz.data.examples import Span
 
 # A missing word counts for less if another sentence has it, or if it only names the answer's type.
@@ -21,85 +18,47 @@ ANSWER_TYPE_WEIGHT = 0.25
 NAME_WEIGHT = 0.2
 # Keeps one light word from being the whole share.
 SMOOTHING = 0.25
-LINK_WEIGHT = 0.5
-ECHO_WEIGHT = 0.1
-# Distances from the gold answer, in words.
-LINK_REACH = 8
-ECHO_REACH = 4
-# What one shared neighbour adds to a likeness: a sure slot is enough with almost none.
-NEIGHBOUR_WEIGHT = 0.1
-MAX_LINKS = 2
+# In words.
+BESIDE, AROUND, MAX_LOOK_ALIKE = 4, 8, 4
 
 
-@dataclass(frozen=True, slots=True)
-class Rewording:
-    passage: Passage
-    question: Question
-    match: Match
-    gold: Span
+class Wording(NamedTuple):
+    match: Match  # with the gold answer's sentence
+    closest: tuple[Word, Word] | None  # a missing word, and an unasked one around the gold answer
+    cosine: float
+    features: Array
 
-    @property
-    def strength(self) -> float:
-        """The share of words reworded, raised by a stand-in near the answer, lowered by echoes.
 
-        A question word right beside the answer leads to it, however much else is reworded.
-        """
-        reworded = ordinary(self.match.missing)
-        if not reworded:
-            return 0
-        weight = sum(map(self._weight, reworded))
-        kept = len(ordinary(self.match.shared))
-        names = len(self.match.shared) - kept
-        share = weight / (weight + kept + NAME_WEIGHT * names + SMOOTHING)
-        stand_ins = set(ordinary(self._around(LINK_REACH))).intersection(self.match.spare)
-        link = max((likeness(*pair) for pair in product(reworded, stand_ins)), default=0)
-        echoes = stems(self.question.echoes(self._around(ECHO_REACH)))
-        return share + LINK_WEIGHT * link - ECHO_WEIGHT * len(echoes)
+def compare_wording(
+    passage: Passage, question: Question, predicted: Span | None, gold: Span
+) -> Wording:
+    def echoes(span: Span, reach: int) -> float:
+        return min(question.overlap(stems(passage.words_in(span, reach))), 3) / 2
 
-    def finding(self) -> Finding:
-        reworded = sorted(ordinary(self.match.missing), key=self._weight, reverse=True)
-        if links := self._links(reworded):
-            asked, stated = [link.asked for link in links], [link.stated for link in links]
-            evidence = (
-                f"The question says {listing(asked)} where the gold answer's sentence "
-                f"has {listing(stated)}."
-            )
-            # An edit that used the gold answer's own word would give the answer away.
-            edits = [replace(*link) for link in links if not link.stated.span.overlaps(self.gold)]
-            return Finding(
-                "semantic_relation", evidence, marks(stated), marks(asked), "", tuple(edits)
-            )
-        evidence = (
-            f"The gold answer's sentence lacks the question's {listing(reworded)}. "
-            f"The link to {quote(self.gold.of(self.passage.text))} has to be made by meaning."
-        )
-        return Finding("semantic_relation", evidence, [self.gold], marks(reworded))
+    match = question.match(passage.sentence_at(gold))
+    asked, spare = ordinary(match.missing), {word.start for word in match.spare}
+    around = ordinary(passage.words_in(gold, AROUND)[:MAX_CANDIDATES])
+    # The gold answer's own words would give it away.
+    stated = [word for word in around if word.start in spare and not word.span.overlaps(gold)]
+    closest, cosine = None, 0.0
+    if asked and stated:
+        matrix = cosines(asked, stated)
+        row, column = divmod(int(matrix.argmax()), len(stated))
+        closest, cosine = (asked[row], stated[column]), float(matrix[row, column])
+    features = [1, bool(asked), _reworded_share(passage, question, match), cosine]
+    features += [echoes(gold, BESIDE), 0, 0, 0]
+    if predicted:
+        is_short = len(passage.words_in(predicted)) <= MAX_LOOK_ALIKE
+        features[-3:] = 1, is_short, echoes(predicted, AROUND)
+    return Wording(match, closest, cosine, np.array(features, np.float32))
 
-    def _weight(self, word: Word) -> float:
-        weight = ELSEWHERE_WEIGHT if word.stem in self.passage.stems else 1
-        # With no other word to go by, the type is what decides: a kind-of link.
-        is_minor = word in self.question.answer_type and ordinary(self.match.shared)
-        return weight * (ANSWER_TYPE_WEIGHT if is_minor else 1)
 
-    def _around(self, reach: int) -> list[Word]:
-        """The words of the sentence on either side of the gold answer."""
-        sentence = set(self.match.sentence.words)
-        nearby = self.passage.words_in(self.gold, reach)
-        return [word for word in nearby if word in sentence and not word.span.overlaps(self.gold)]
-
-    def _links(self, reworded: Sequence[Word]) -> list[Link]:
-        """The likeliest counterparts by meaning and slot, with no word in two pairs."""
-        fit = slot_fit(self.question.words, self.match.sentence.words)
-        scores = {
-            Link(*pair): likeness(*pair) + NEIGHBOUR_WEIGHT * fit(pair)
-            for pair in product(reworded, ordinary(self.match.spare))
-            # A word that another sentence has is more often context than rewording.
-            if pair[0].stem not in self.passage.stems or are_synonyms(*pair)
-        }
-        links: list[Link] = []
-        for link in sorted(scores, key=scores.__getitem__, reverse=True):
-            if scores[link] < CLOSE or len(links) == MAX_LINKS:
-                break
-            if not any(stems(link) & stems(old) for old in links):
-                links.append(link)
-        return links
+def _reworded_share(passage: Passage, question: Question, match: Match) -> float:
+    kept = len(ordinary(match.shared))
+    # With no other word to go by, the answer's type is what decides: a kind-of link.
+    reworded = sum(
+        (ELSEWHERE_WEIGHT if word.stem in passage.stems else 1)
+        * (ANSWER_TYPE_WEIGHT if kept and word in question.answer_type else 1)
+        for word in ordinary(match.missing)
+    )
+    return reworded / (reworded + kept + NAME_WEIGHT * (len(match.shared) - kept) + SMOOTHING)

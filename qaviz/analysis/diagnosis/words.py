@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
+
+import snowballstemmer  # type: ignore[import-untyped]
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.data.examples import Span
@@ -14,19 +16,8 @@ from qaviz.data.tokens import UNSPACED
 # Where a script puts no space between words, each character stands for one.
 LETTER = rf"[^\W{UNSPACED}]"
 _WORD = re.compile(rf"\d+(?:[.,]\d+)+|{LETTER}+(?:['’]t\b)?|\w")
+NEGATION_REACH = 4
 _ADVERB = re.compile(r".{5,}ly")
-_SUFFIX_RULES = [
-    (re.compile(suffix), replacement)
-    for suffix, replacement in (
-        (r"(?<=..)ie[sd]$", "y"),
-        (r"(?<=..[^su])s$", ""),
-        (r"(?<=....)(?:ly|ship)$", ""),
-        (r"(?<=...)(?:ing|(?<!e)ed)$", ""),
-        (r"(?<=....)(?:at(?:ional|ion|or|e)?|ion|ment|ness|ity|ive|[ae]nce?|[ae]nt|al|ic)$", ""),
-        (r"(?<=...)[eiy]$", ""),
-        (r"(?<=..)([^e])\1$", r"\1"),
-    )
-]
 
 
 class Kind(Enum):
@@ -35,6 +26,9 @@ class Kind(Enum):
     NUMBER = auto()
     NAME = auto()
     PLAIN = auto()
+
+
+_TOPICLESS = Kind.FUNCTION, Kind.NEGATION
 
 
 class Word(NamedTuple):
@@ -64,7 +58,7 @@ def split_words(text: str, sentence: Span) -> tuple[Word, ...]:
 
 def content(words: Iterable[Word]) -> list[Word]:
     """The words that carry a topic."""
-    return [word for word in words if word.kind not in (Kind.FUNCTION, Kind.NEGATION)]
+    return [word for word in words if word.kind not in _TOPICLESS]
 
 
 def ordinary(words: Iterable[Word]) -> list[Word]:
@@ -72,12 +66,22 @@ def ordinary(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if word.kind is Kind.PLAIN and not _ADVERB.fullmatch(word.text)]
 
 
+def negations(words: Sequence[Word]) -> Iterator[tuple[Word, list[Word]]]:
+    """Each negation, with the content words that it governs."""
+    for index, word in enumerate(words):
+        if word.kind is Kind.NEGATION:
+            following = words[index + 1 : index + 1 + NEGATION_REACH]
+            if not following or following[0].stem != "only":
+                yield word, content(following)[:2]
+
+
 def stems(words: Iterable[Word]) -> frozenset[str]:
-    return frozenset(word.stem for word in words)
+    return frozenset([word.stem for word in words])
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(text: str) -> str:
-    """A key that the forms of a word share: "settles", "settled" and "settlement"."""
+    """A key that the forms of a word share: "settle", "settles" and "settled"."""
     letters = text.lower()
     if not letters.isascii():
         decomposed = unicodedata.normalize("NFKD", letters)
@@ -85,16 +89,15 @@ def stem(text: str) -> str:
     letters = lexicon.NUMBER_WORDS.get(letters, letters)
     if letters[:1].isdigit():
         return letters.replace(",", "")
-    letters = lexicon.BASE_FORMS.get(letters, letters)
-    for suffix, replacement in _SUFFIX_RULES:
-        letters = suffix.sub(replacement, letters)
-    return letters
+    # A stemmer holds the word that it is working on, so threads cannot share one.
+    stemmer = snowballstemmer.stemmer("english")
+    return str(stemmer.stemWord(lexicon.BASE_FORMS.get(letters, letters)))
 
 
 @lru_cache(maxsize=1 << 16)
 def _stem_and_kind(text: str) -> tuple[str, Kind]:
     kind = _kind(text)
-    return text.lower() if kind is Kind.FUNCTION else stem(text), kind
+    return text.lower() if kind is Kind.FUNCTION else stem(text.lower()), kind
 
 
 def _kind(text: str) -> Kind:
