@@ -14,7 +14,8 @@ with frame.page("Claims"):
     for claim in CLAIMS:
         show_claim(claim, table)
     frame.note(
-        "Findings are corrected for their number. Intervals cover the choice of questions, not of training runs: "
-        "each model was trained once, from starting weights that favour matching equal words."
+        "Findings are corrected for their number. Intervals cover the choice of questions, not of "
+        "training runs: each model was trained once, from starting weights that favour matching "
+        "equal words."
     )
     offer_csv(table, "claims", stamp_of(claims.origins))

@@ -78,7 +78,7 @@ def compare(
 ) -> "Comparison":
     """Runs paired by question. With `data`, each may be anything that `evaluate` takes.
 
-    Every pair is tested or, past five runs, each with the `baseline`, which is by default the first.
+    Every pair is tested or, past five runs, each with the `baseline`, by default the first.
     """
     from qaviz.study import comparisons, systems
 

@@ -80,6 +80,25 @@ def test_a_saved_run_comes_back_the_same_with_the_users_columns(frame, run, tmp_
     ]
 
 
+def test_a_gold_column_that_is_not_found_is_asked_for(run, frame):
+    frame.rename(columns={"answer": "Right one"}).to_csv("own.csv", index=False)
+    message = run("evaluate", "own.csv", "guess.json")
+    assert "'Right one', 'desk'" in message and "--gold-column" in message
+    assert "55.5556" in run("evaluate", "own.csv", "guess.json", "--gold-column", "Right one")
+
+
+def test_scores_that_are_all_the_same_leave_the_other_figures(run, tmp_path):
+    write_json(tmp_path / "odds.json", dict.fromkeys(PREDICTIONS, 0))
+    printed = run("evaluate", "data.json", "guess.json", "--scores", "odds.json")
+    assert "55.5556" in printed and "Best" not in printed
+
+
+def test_predictions_by_row_pair_with_a_stored_table_that_had_a_row_for_each_gold(frame):
+    rows = frame.drop(columns="id").iloc[[0, 0, 2]].assign(answer=[ANSWER, "Ingrid", "1987"])
+    name = qaviz.dataset(rows.reset_index(drop=True)).save()
+    assert qaviz.evaluate({"1": "Ingrid", "2": "Ingrid", "3": "1987"}, name).scores["exact"] == 100
+
+
 def test_every_kind_of_source_gives_the_same_run(frame, run, tmp_path):
     run("predict", "bidaf", "data.json", "-o", "out.json")
     texts = json.loads((tmp_path / "out.json").read_text())

@@ -67,9 +67,9 @@ def add(model: Model, threshold: Threshold = None, always_answer: AlwaysAnswer =
 
     added, assumption = add_model(model, chosen_threshold(threshold, always_answer))
     print(added.name)
-    note(
-        f"{assumption} It is on Inspect now. Run `qaviz record` on it for Errors and Compare.".strip()
-    )
+    if assumption:
+        note(assumption)
+    note("It is on Inspect now. Run `qaviz record` on it for Errors and Compare.")
 
 
 def imports() -> None:

@@ -26,6 +26,7 @@ from qaviz.cli.common import (
     printable,
     write_table,
 )
+from qaviz.exceptions import QavizError
 
 if TYPE_CHECKING:
     from qaviz.study.runs import Run
@@ -71,7 +72,13 @@ def evaluate(
     from qaviz.study.provenance import described
 
     run = _run(data, predictions, scores, (threshold, always_answer, device), columns)
-    found, best = run.scores, run.best_thresholds if best_threshold or scores else {}
+    found, best = run.scores, {}
+    try:
+        best = run.best_thresholds if best_threshold or scores else {}
+    except QavizError as error:
+        if best_threshold:
+            raise
+        note(str(error))
     if run.origin.model_fingerprint:
         note(described(run.name, run.origin))
     if as_json:

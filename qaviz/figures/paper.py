@@ -103,6 +103,7 @@ def _figure(shown: Sequence[Grid], is_change: bool) -> Any:
         bold = {"fontweight": "bold", "fontfamily": MAIN_FONT}
         is_plain = fonts_for(name := _printable(grid.name)).families == [MAIN_FONT]
         axes.set_title(name, loc="left", **(bold if is_plain else {}))
+        axes.set_title(grid.rescaling.replace("; ", ";\n"), loc="right", fontsize=7)
         _label(axes.xaxis, grid.x, axes.axvspan, cell, rotation=90)
         _label(axes.yaxis, grid.y, axes.axhspan, cell, rotation=0)
     bar: Any = figure.colorbar(

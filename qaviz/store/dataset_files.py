@@ -16,7 +16,7 @@ from qaviz.store.tables import parquet_bytes, read_parquet
 FORMAT = 1
 # The user's own columns are named with one of these: as Arrow holds them, or else as JSON.
 NATIVE, JSON = "extra:", "json:"
-_FIELDS = ("id", "title", "passage", "passage_row", "question", "answers", "labelled")
+_FIELDS = ("id", "title", "passage", "passage_row", "question", "answers", "labelled", "rows")
 
 
 def dataset_bytes(examples: Sequence[Example]) -> bytes:
@@ -31,6 +31,7 @@ def dataset_bytes(examples: Sequence[Example]) -> bytes:
         "question": [e.question for e in examples],
         "answers": [list(map(_gold_record, e.answers)) for e in examples],
         "labelled": [e.labelled for e in examples],
+        "rows": [list(e.rows) for e in examples],
     }
     for name in dict.fromkeys(name for example in examples for name in example.extra):
         prefix, column = _extra_column([example.extra.get(name) for example in examples])
@@ -41,7 +42,7 @@ def dataset_bytes(examples: Sequence[Example]) -> bytes:
 def load_dataset(path: Path) -> list[Example]:
     with reading(path, pa.ArrowException):
         columns = read_parquet(path, FORMAT)[0].to_pydict()
-        ids, titles, passages, passage_rows, questions, answers, labelled = map(
+        ids, titles, passages, passage_rows, questions, answers, labelled, rows = map(
             columns.pop, _FIELDS
         )
         extras = {
@@ -57,6 +58,7 @@ def load_dataset(path: Path) -> list[Example]:
                 tuple(map(_gold, answers[row])),
                 labelled[row],
                 {name: cells[row] for name, cells in extras.items()},
+                tuple(rows[row]),
             )
             for row in range(len(ids))
         ]

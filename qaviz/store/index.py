@@ -85,9 +85,8 @@ def transaction() -> Iterator[sqlite3.Connection]:
 def insert(table: str, **fields: Any) -> str:
     """Gives the row's name as an owner of files."""
     with transaction() as database:
-        statement = (
-            f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({', '.join('?' * len(fields))})"
-        )
+        marks = ", ".join("?" * len(fields))
+        statement = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
         return f"{table} {database.execute(statement, tuple(fields.values())).lastrowid}"
 
 

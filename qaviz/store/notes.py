@@ -19,7 +19,8 @@ EXPORTED += ["saved", "threshold"]
 
 # The same questions and the same system: by content or, where that is unknown or new, by name.
 _OF_RESULT = f"""
-    (CASE WHEN '{UNKNOWN}' IN (data_fingerprint, ?2) THEN dataset = ?1 ELSE data_fingerprint = ?2 END)
+    (CASE WHEN '{UNKNOWN}' IN (data_fingerprint, ?2)
+          THEN dataset = ?1 ELSE data_fingerprint = ?2 END)
     AND (model = ?3 AND coalesce(is_named_run, ?5) = ?5
          OR model_fingerprint = ?4 AND ?4 NOT IN ('', '{UNKNOWN}'))
 """

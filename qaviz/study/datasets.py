@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from qaviz.data.datasets import BUILT_IN, dataset_path, fingerprint_of
 from qaviz.data.examples import Example
 from qaviz.data.formats import Columns, Repair, read_with_repairs, warn_of_repairs
+from qaviz.data.formats.columns import how_to_name
 from qaviz.exceptions import QavizError
 from qaviz.files import is_file
 from qaviz.store import datasets as store
@@ -104,7 +105,12 @@ class Dataset:
 
     def check_labelled(self) -> None:
         if self.has_text and not any(example.labelled for example in self.examples):
-            raise QavizError(f"{self.name} {UNSCORABLE}")
+            others = dict.fromkeys(name for example in self.examples for name in example.extra)
+            advice = (
+                f" Its other columns are {', '.join(map(repr, others))}. If one holds the gold "
+                f"answers, name it with {how_to_name('gold')}."
+            )
+            raise QavizError(f"{self.name} {UNSCORABLE}{advice if others else ''}")
 
     def save(self, name: str | None = None) -> str:
         """Put it on the dashboard. Gives its name, which is numbered if other data has it."""

@@ -190,6 +190,7 @@ class Run:
         from qaviz.analysis.runs import scored
 
         if (rows := scored(self.rows)).empty:
+            self.data.check_labelled()
             raise QavizError(f"{self.data.name} {UNSCORABLE}")
         return rows
 

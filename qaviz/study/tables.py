@@ -43,7 +43,7 @@ def predicted_texts(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> dict[st
 
 def _texts(examples: Sequence[Example]) -> pd.DataFrame:
     # As objects, so that a passage with many questions is in memory once.
-    cells = [(e.id, e.question, e.passage, e.gold_texts) for e in examples]
+    cells = [(e.id, e.question, e.passage, list(e.gold_texts)) for e in examples]
     return pd.DataFrame(cells, columns=TEXTS, dtype=object).astype({"id": str, "question": str})
 
 

@@ -15,11 +15,9 @@ from qaviz.data.formats.golds import Stated, is_impossible, stated_answers
 from qaviz.data.formats.layouts import NESTED
 from qaviz.data.formats.no_answer import appended_marker, counted, says_no_answer
 from qaviz.data.formats.repairs import Repair, place_answer, warn_of_repairs
-from qaviz.data.formats.tables import FORMAT, FORMAT_KEY, Source, Table, label_of, read_table
+from qaviz.data.formats.tables import Source, Table, label_of, read_table
 from qaviz.data.tokens import is_unspaced, storable
 from qaviz.exceptions import QavizError
-
-__all__ = ["FORMAT", "FORMAT_KEY", "read_examples", "read_with_repairs", "squad_document"]
 
 TEXTS = ("passage", "question")
 

@@ -25,8 +25,8 @@ def scores_view(compared: Compared) -> None:
     with show_table(scores, "scores", compared.stamp):
         frame.download("LaTeX", "scores.tex", compared.comparison.latex)
     frame.note(
-        "Intervals allow for questions on one passage being alike. Two that overlap may still differ: see A against B. "
-        + ABOUT.get(compared.data.name, "")
+        "Intervals allow for questions on one passage being alike. Two that overlap "
+        "may still differ: see A against B. " + ABOUT.get(compared.data.name, "")
     )
 
 

@@ -114,6 +114,8 @@ def _offer_files(
     with st.popover("Save", key=f"{prefix}save"):
         with frame.reporting_problems():
             paper.check_drawable(shown)
+            if lacking := paper.missing_font_note(shown):
+                frame.note(lacking)
             for kind in paper.IMAGE_FORMATS:
                 draw = partial(paper.heatmap_file, shown, kind, is_change=is_change)
                 frame.download(kind.upper(), f"{prefix}{name}.{kind}", draw)
