@@ -85,9 +85,11 @@ def transaction() -> Iterator[sqlite3.Connection]:
 def insert(table: str, **fields: Any) -> str:
     """Gives the row's name as an owner of files."""
     with transaction() as database:
-        marks = ", ".join("?" * len(fields))
-        statement = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
-        return f"{table} {database.execute(statement, tuple(fields.values())).lastrowid}"
+        names, marks = ", ".join(fields), ", ".join("?" * len(fields))
+        added = database.execute(
+            f"INSERT INTO {table} ({names}) VALUES ({marks})", [*fields.values()]
+        )
+    return f"{table} {added.lastrowid}"
 
 
 def delete(table: str, condition: str, *values: Any) -> None:

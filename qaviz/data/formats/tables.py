@@ -17,7 +17,6 @@ from qaviz.data.formats.layouts import flat_records, records_in
 from qaviz.exceptions import QavizError
 from qaviz.files import check_format
 
-FORMAT_KEY, FORMAT = "qaviz_format", 1  # in our own copy of an imported data set
 VALUE = "prediction"  # the column of a source that names none, such as {id: text}
 SAMPLE_ROWS = 200
 
@@ -120,7 +119,6 @@ def _file_table(path: Path, columns: Columns, build: BuildObject | None) -> Tabl
         return _flat_table(list(containers.parquet_rows(path)), label)
     values = containers.json_values(path, build)
     if len(values) == 1 and isinstance(values[0], dict):
-        check_format({"format": values[0].get(FORMAT_KEY, FORMAT)}, FORMAT, path)
     is_document = len(values) == 1 and isinstance(values[0], dict | list)
     return _document_table(values[0] if is_document else values, columns, label)
 
