@@ -84,12 +84,9 @@ def transaction() -> Iterator[sqlite3.Connection]:
 
 def insert(table: str, **fields: Any) -> str:
     """Gives the row's name as an owner of files."""
+    statement = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({', '.join('?' * len(fields))})"
     with transaction() as database:
-        names, marks = ", ".join(fields), ", ".join("?" * len(fields))
-        added = database.execute(
-            f"INSERT INTO {table} ({names}) VALUES ({marks})", [*fields.values()]
-        )
-    return f"{table} {added.lastrowid}"
+        return f"{table} {database.execute(statement, [*fields.values()]).lastrowid}"
 
 
 def delete(table: str, condition: str, *values: Any) -> None:
@@ -106,7 +103,7 @@ def table_file(content: bytes) -> str:
 
 @contextmanager
 def storing(files: Mapping[str, bytes]) -> Iterator[Callable[[str], None]]:
-    """A transaction that keeps `files`, if they are given an owner. A path must name its content."""
+    """A transaction that keeps `files` if they get an owner. A path must name its content."""
 
     def give_to(owner: str | None) -> None:
         for path in files:

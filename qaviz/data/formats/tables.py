@@ -15,7 +15,6 @@ from qaviz.data.formats.columns import INDEX, Columns, kind_of
 from qaviz.data.formats.containers import BuildObject, Placed
 from qaviz.data.formats.layouts import flat_records, records_in
 from qaviz.exceptions import QavizError
-from qaviz.files import check_format
 
 VALUE = "prediction"  # the column of a source that names none, such as {id: text}
 SAMPLE_ROWS = 200
@@ -118,7 +117,6 @@ def _file_table(path: Path, columns: Columns, build: BuildObject | None) -> Tabl
     if ending == ".parquet":
         return _flat_table(list(containers.parquet_rows(path)), label)
     values = containers.json_values(path, build)
-    if len(values) == 1 and isinstance(values[0], dict):
     is_document = len(values) == 1 and isinstance(values[0], dict | list)
     return _document_table(values[0] if is_document else values, columns, label)
 
