@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from qaviz.analysis.comparison import pairs_of
 from qaviz.analysis.diagnosis.questions import Question
@@ -24,7 +22,6 @@ from qaviz.analysis.statistics import (
     gap,
     paired,
 )
-from qaviz.analysis.tables import load_table, save_table
 from qaviz.data.examples import Example
 from qaviz.data.journal import Row
 from qaviz.data.sentences import sentences_around
@@ -35,7 +32,6 @@ from qaviz.scoring import score
 if TYPE_CHECKING:
     from qaviz.readers.reader import Reader
 
-FORMAT = 1
 # Stored tables have these columns, so new ones go at the end.
 MEASURES = (
     "dates",
@@ -53,10 +49,6 @@ MEASURES = (
 )
 # The heads of a recurrent attention, and how their measures' names end.
 DIRECTIONS = {"left to right": "_left_to_right", "right to left": "_right_to_left"}
-SCHEMA = pa.schema(
-    {"id": pa.string(), "passage_checksum": pa.uint32(), "right": pa.bool_()}
-    | dict.fromkeys(MEASURES, pa.float32())
-)
 WORDS = {"all_words": "All words", "dates": "Dates"}
 # The measures of the weight on "when" that models are compared on, and their labels.
 ON_WHEN = WORDS | {
@@ -87,14 +79,6 @@ def measure(reader: "Reader", examples: Sequence[Example]) -> Iterator[Row]:
             "passage_checksum": passage_checksum(example.passage),
             "right": bool(score(answer.text, example.gold_texts)[0]),
         } | {name: round(float(found.get(name, math.nan)), 3) for name in MEASURES}
-
-
-def save_measures(rows: Sequence[Row], path: Path) -> None:
-    save_table(pd.DataFrame(rows), path, SCHEMA, FORMAT)
-
-
-def load_measures(path: Path) -> pd.DataFrame:
-    return load_table(path, {FORMAT: SCHEMA})
 
 
 def claim_table(measured: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
