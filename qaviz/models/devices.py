@@ -11,7 +11,8 @@ import torch
 
 from qaviz.exceptions import QavizError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str) -> torch.device:

@@ -92,7 +92,7 @@ def input_limit(model: Any, most: int) -> int:
 
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
-    from transformers.utils import cached_file
+    from transformers.utils.hub import cached_file
 
     # This request has a time limit. Asked for the revision, a silent Hub is awaited for ever.
     revision = Path(str(cached_file(name, "config.json"))).parent.name
