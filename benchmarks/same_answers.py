@@ -21,6 +21,7 @@ from qaviz.readers.reader import Reader
 
 def differences(reader: Reader, examples: Sequence[Example]) -> tuple[list[str], float]:
     """The ids whose spans differ, and the widest gap between the two ways' probabilities."""
+    reader = reader.configured(threshold=reader.threshold)  # also for pasted text
     differing, widest = [], 0.0
     pairs = zip(examples, reader.predict_in_order(examples), strict=True)
     with progress("One at a time") as report:

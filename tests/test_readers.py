@@ -94,7 +94,7 @@ def test_the_cap_follows_the_gold_answers(sample):
 @pytest.mark.parametrize("model", SHIPPED)
 def test_a_batch_gets_the_answers_that_single_questions_get(model, sample):
     for asked, batched in load(model).predict(sample[::15]):
-        alone = load(model).answer(asked.passage, asked.question)
+        alone = load(model).study(asked)
         assert alone.span == batched.span
         assert alone.no_answer_probability == pytest.approx(batched.no_answer_probability, abs=1e-4)
 
