@@ -13,9 +13,8 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from qaviz.analysis.store import stored
 
-from qaviz.analysis.runs import load_run
+import qaviz
 from qaviz.analysis.slices import slice_table, worst_slices
 from qaviz.analysis.statistics import ALPHA, SHARE, Totals, adjusted, gaps, means, paired
 from qaviz.data.arrays import Array
@@ -45,7 +44,7 @@ Trial = Callable[[Generator, int], float]  # 1 or 0; NaN for too few passages
 
 @cache
 def shipped_run() -> pd.DataFrame:
-    return load_run(stored("dev-v2.0")["rnet"])
+    return qaviz.evaluate("rnet", "dev-v2.0").rows
 
 
 def scores(random: Generator, kind: str, sizes: Array, shift: float = 0) -> Array:

@@ -14,13 +14,9 @@ from qaviz.figures.tables import TITLES, readable
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def shipped_run(name):
-    return shipped(name, "dev-v2.0")
-
-
 @pytest.fixture(scope="module")
 def runs():
-    return {name: shipped_run(name) for name in ("rnet", "hybrid")}
+    return {name: shipped(name) for name in ("rnet", "hybrid")}
 
 
 @pytest.fixture(scope="module")

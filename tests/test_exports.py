@@ -57,16 +57,18 @@ def test_compare_and_its_tables(run, tmp_path):
         run("compare", "data.json", "guess.json", "a_b&c.json", "--json", "-o", "t.tex")
     )
     assert [(row["f1"], row["missing"]) for row in found["scores"]] == [
-        (pytest.approx(500 / 9), 1),
+        (pytest.approx(250 / 3), 1),
         (100, 0),
     ]
     assert [(row["change"], row["total"]) for row in found["changes"]] == [
-        ("fixed", 2),
+        ("fixed", 1),
         ("broken", 0),
     ]
     assert r"{a\_b\&c} & 100.00 &" in (tmp_path / "t.tex").read_text()
-    assert "44.44" in run("compare", "data.json", "guess.json", "a_b&c.json", "-o", "t.csv")
+    assert "16.67" in run("compare", "data.json", "guess.json", "a_b&c.json", "-o", "t.csv")
     assert list(pd.read_csv(tmp_path / "t.csv")["model"]) == ["guess", "a_b&c"]
+    assert set(pd.read_csv(tmp_path / "t.csv")["data"]) == {"data"}
+    assert "% guess (guess.json, threshold not known) on all" in (tmp_path / "t.tex").read_text()
     assert "hybrid" in run("compare", "dev-v2.0", "rnet", "hybrid", "--part", "test")
 
 

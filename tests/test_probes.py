@@ -230,7 +230,12 @@ def test_claims_measure_attention_that_is_known():
         measure(Scripted(lambda p, q: ("1900" if "1900" in p else "", 0.9)), examples)
     )
     table = claim_table({"m": rows}).set_index(["claim", "of"])["mean"]
-    assert table["when"].to_dict() == {"Dates": 1, "Other words": 0.25, "Difference": 0.75}
+    assert table["when"].to_dict() == {
+        "Dates": 1,
+        "Other words": 0.25,
+        "Difference": 0.75,
+        "All words": 0.4,
+    }
     assert table["entropy", "Right answers"] == pytest.approx(4 / 5)
     assert list(rows["right"]) == [True, False, False, False]
 

@@ -18,17 +18,6 @@ def rows_of(content):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def test_a_csv_file_says_where_it_came_from():
-    table = pd.DataFrame({"model": ["a", "b"]}, [3, 3])
-    about = {"model": "other", "data": "=mine", "threshold": 0.5, "part": None, "of": ["x", "y"]}
-    assert rows_of(csv_file(table, about)) == [
-        list(about),
-        ["a", "'=mine", "0.5", "", "x | y"],
-        ["b", "'=mine", "0.5", "", "x | y"],
-    ]
-    assert list(table) == ["model"] and rows_of(csv_file(table[:0], about)) == [list(about)]
-
-
 def test_a_csv_file_takes_any_cell():
     cells = [
         ([1, 2.5, None], "1 | 2.5 | "),

@@ -10,6 +10,7 @@ its shipped run on the dev half; a model whose threshold changes needs the first
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from qaviz.analysis.comparison import part_of
@@ -54,7 +55,7 @@ def ship(kind: Kind, measured: Measured) -> None:
     origin = measured.origin
     file = file_of(kind, origin.data, origin.source)
     write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind))
-    index = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
+    index: dict[str, Any] = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
     rows = {row["file"]: row for row in index["results"]}
     rows[file] = index_row(Result(kind, "", origin, Path(file)), file)
     # The official file has the same questions as any complete copy, whatever else it holds.

@@ -55,7 +55,6 @@ ON_WHEN = WORDS | {
     for name, label in WORDS.items()
     for direction, ending in DIRECTIONS.items()
 }
-BETWEEN = "Dates, between models"
 # Each claim compares two things.
 CLAIMS = {
     "when": ("Dates", "Other words"),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # type: ignore[import-untyped]  # It loads `special` on first use.
+import scipy  # It loads `special` on first use.
 
 from qaviz.data.arrays import Array
 

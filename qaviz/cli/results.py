@@ -70,6 +70,7 @@ def evaluate(
     """Score predictions as SQuAD's official script does."""
     from qaviz.scoring import GROUPS
     from qaviz.study.provenance import described
+    from qaviz.study.runs import TextRun
 
     run = _run(data, predictions, scores, (threshold, always_answer, device), columns)
     found, best = run.scores, {}
@@ -79,7 +80,7 @@ def evaluate(
         if best_threshold:
             raise
         note(str(error))
-    if run.origin.model_fingerprint:
+    if not isinstance(run, TextRun):
         note(described(run.name, run.origin))
     if as_json:
         print_json(found | best)

@@ -1,7 +1,7 @@
 """Tables for people to read, as CSV for a spreadsheet, and the score table as LaTeX."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from numbers import Number
 
 import numpy as np
@@ -91,15 +91,9 @@ def _header(name: str) -> str:
     return name.replace("_", " ").capitalize() if name.isidentifier() and name.islower() else name
 
 
-def csv_file(table: pd.DataFrame, about: Mapping[str, object] | None = None) -> bytes:
-    """Each entry of `about` that the table lacks becomes a constant column.
-
-    Text that starts like a formula gets an apostrophe. The byte-order mark is for Excel.
-    """
+def csv_file(table: pd.DataFrame) -> bytes:
+    """Text that starts like a formula gets an apostrophe. The byte-order mark is for Excel."""
     table = table.copy()
-    for name, value in (about or {}).items():
-        if name not in table:
-            table[name] = [value] * len(table)
     # Numbers stay as they are: mapping would make floats of whole ones beside an empty cell.
     for place, kind in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):

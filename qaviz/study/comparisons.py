@@ -44,7 +44,7 @@ class Comparison:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return comparison.score_table(self._rows, self.part)
+        return comparison.aligned_scores(self.alignment, self.part)
 
     @property
     def pairs(self) -> pd.DataFrame:

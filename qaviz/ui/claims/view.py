@@ -14,7 +14,7 @@ from qaviz.ui.common import frame
 # Each claim's question, where it comes from, and what is measured.
 TEXTS = {
     "when": (
-        "Does R-Net put more weight on “when” than BiDAF, and from dates above all?",
+        "Do dates attend to “when”, and is the word more prominent in R-Net than in BiDAF?",
         "The R-Net report says so, from one example. These are all the questions with “when”. "
         "Dates are years, months, weekdays and eras. R-Net reads in two directions.",
         "Mean weight on “when”",
