@@ -26,6 +26,7 @@ from qaviz.cli.common import (
     printable,
     write_table,
 )
+from qaviz.exceptions import QavizError
 
 if TYPE_CHECKING:
     from qaviz.study.runs import Run
@@ -69,10 +70,17 @@ def evaluate(
     """Score predictions as SQuAD's official script does."""
     from qaviz.scoring import GROUPS
     from qaviz.study.provenance import described
+    from qaviz.study.runs import TextRun
 
     run = _run(data, predictions, scores, (threshold, always_answer, device), columns)
-    found, best = run.scores, run.best_thresholds if best_threshold or scores else {}
-    if run.origin.model_fingerprint:
+    found, best = run.scores, {}
+    try:
+        best = run.best_thresholds if best_threshold or scores else {}
+    except QavizError as error:
+        if best_threshold:
+            raise
+        note(str(error))
+    if not isinstance(run, TextRun):
         note(described(run.name, run.origin))
     if as_json:
         print_json(found | best)
