@@ -145,6 +145,11 @@ def test_a_rewording_is_found_and_reads_as_english():
         # Half of the gold answer is not right.
         (distracted(0), lambda p, q: "Ana Roos" if "Ana" in p else "Lind", records.NO_HELP),
         (example("e", VILLAGE, MILL, "Bo Lind"), lambda p, q: "Lind", records.ONLY_ENDS),
+        (
+            example("m", f"Lind built the mill race. {VILLAGE}", MILL, "Bo Lind"),
+            lambda p, q: "Lind" if "race" in p else "Bo Lind",
+            records.ANOTHER_MENTION,
+        ),
         (example("e", VILLAGE, MILL, "Bo Lind"), lambda p, q: "", records.NO_CHANGE),
         (replace(REWORDED, answers=(Gold("rye", None),)), lambda p, q: "", records.NO_GOLD),
         (SWAPPED, lambda p, q: "Marta", records.CONTROL_IGNORED),

@@ -27,6 +27,7 @@ class Case:
         self.gold_stems = stems_of(w for text in example.gold_texts for w in words_of(text))
         # What the model said or, if it abstained, would have said.
         self.best = prediction.span or next((each.span for each in prediction.candidates), None)
+        self.best_words = self.passage.words_in(self.best) if self.best else ()
         self.sentences = list(self._all_sentences())
         self.is_long = len(self.passage.words) > EXCERPT_WORDS
         if self.is_long:

@@ -18,6 +18,7 @@ MAX_OTHERS_MISSING = 1  # with more, the question is no near copy, and no one de
 NEGATION_REACH = 3  # words
 RELATED = 0.3
 SLOT_BONUS = 0.07
+MIN_FIT = 2
 
 _NEGATION = re.compile(r"(?:not|never)|(?P<verb>\w+)n['’]t", re.IGNORECASE)
 _IRREGULAR = {"ca": "can", "wo": "will", "sha": "shall"}
@@ -71,21 +72,21 @@ def _negations(case: Case, sentence: Words) -> Iterator[Detail]:
     for negation in stated if not asked else ():
         negated = content(sentence[sentence.index(negation) :][:NEGATION_REACH])[:1]
         for word, other in product(case.question.words, negated):
-            if word.stem == other.stem:
+            if word.stem == other.stem and _NEGATION.fullmatch(negation.text):
                 text = Span(negation.start, other.end).of(case.example.passage)
                 yield Detail("negation", word, Edit(word.span, text), _either(word, text))
 
 
 def _swapped(case: Case, sentence: Words, diagnosed: str) -> Iterator[Detail]:
-    """Pairs of one kind that are related or share a slot, likeliest first."""
+    """Related words of one kind, likeliest first. All but numbers must share a slot too."""
     spare = [word for word in case.unasked(sentence) if not case.is_at_best(word.span)]
-    strengths = {
-        (asked, stated): likeness(asked, stated)
-        + SLOT_BONUS * slot_fit(asked, case.question.words, stated, sentence)
-        for asked, stated in product(case.missing_from(sentence), spare)
-        if asked.kind is stated.kind
-        and (asked.kind is Kind.NUMBER or not are_spelt_alike(asked, stated))
-    }
+    strengths = {}
+    for asked, stated in product(case.missing_from(sentence), spare):
+        fit = slot_fit(asked, case.question.words, stated, sentence)
+        is_same = are_spelt_alike(asked, stated) or asked.stem.startswith(stated.stem)
+        is_swap = asked.kind is Kind.NUMBER or (fit >= MIN_FIT and not is_same)
+        if asked.kind is stated.kind and is_swap:
+            strengths[asked, stated] = likeness(asked, stated) + SLOT_BONUS * fit
     for (asked, stated), strength in sorted(strengths.items(), key=lambda item: -item[1]):
         if strength >= RELATED:
             subtype = _SUBTYPES.get(asked.kind, diagnosed)

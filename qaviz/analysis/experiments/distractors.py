@@ -17,6 +17,7 @@ MAX_TOGETHER = 3
 MAX_QUOTED = 3
 ONE_WINDOW_WORDS = 250  # what a transformer of 384 tokens reads at once
 # Of the question's key words.
+RIVAL_ECHOES = 2
 RIVAL_SHARE = 0.5
 REWORDED_SHARE = 0.25
 # In P(gold), for text that neither holds the model's span nor nearly copies the question.
@@ -24,7 +25,7 @@ BYSTANDER_GAIN = 0.25
 ALIKE = 0.15  # cosine
 LIKE_SIZE = 1.5  # the ratio of lengths, at most
 
-_CLAUSE_END = re.compile(r"[,;:.!?()\[\]—]\W*\s|\s\W*[(\[—]|[—\]]")
+_CLAUSE_END = re.compile(r"[,;:!?()\[\]—]\W*\s|\s\W*[(\[—]|[—\]]")
 _CLOSING = re.compile(r"[^\w\s]{0,4}(?!\S)")
 
 
@@ -44,12 +45,12 @@ def distractors(case: Case, overlaps: bool) -> list[Hypothesis]:
 
 def _look_alikes(case: Case) -> Iterator[list[Words]]:
     """The model's own span, every mention of it, and the clause around it."""
-    phrase = case.passage.words_in(case.best) if case.best else ()
+    phrase = case.best_words
     sentence = next((s for s in case.sentences if phrase and span_of(s).holds(span_of(phrase))), ())
     if not sentence or phrase == sentence or case.is_at_gold(span_of(phrase)):
         return
     is_alike = _looks_like_gold(case, phrase)
-    if is_alike or (case.prediction.span and _is_in_passages_words(case)):
+    if is_alike or (case.prediction.span and case.echoes(sentence) and _is_in_passages_words(case)):
         yield [phrase]
         if 1 < len(mentions := _mentions(case, phrase)) <= MAX_TOGETHER:
             yield mentions
@@ -70,14 +71,14 @@ def _mentions(case: Case, phrase: Words) -> list[Words]:
 
 def _is_rival(case: Case, words: Words) -> bool:
     """Whether it nearly copies the question."""
-    count = len(case.key_stems)
-    return case.echoes(words) >= max(1 + (count > 2), RIVAL_SHARE * count)
+    return case.echoes(words) >= max(RIVAL_ECHOES, RIVAL_SHARE * len(case.key_stems))
 
 
 def _competes(case: Case, words: Words, overlaps: bool) -> bool:
     if overlaps:
-        return _is_rival(case, words)
-    return bool(case.echoes(words)) or case.is_at_best(span_of(words))
+        return _is_rival(case, words) and case.echoes(words) > RIVAL_SHARE * len(case.key_stems)
+    holds_look_alike = case.is_at_best(span_of(words)) and _looks_like_gold(case, case.best_words)
+    return bool(case.echoes(words)) or holds_look_alike
 
 
 def _is_in_passages_words(case: Case) -> bool:
@@ -103,7 +104,12 @@ def _looks_like_gold(case: Case, phrase: Words) -> bool:
 def _clause_around(case: Case, phrase: Words, sentence: Words) -> Words:
     """The words between the punctuation marks on either side."""
     span, text = span_of(phrase), case.example.passage
-    breaks = [b.start for a, b in pairwise(sentence) if _CLAUSE_END.search(text[a.end : b.start])]
+    breaks = [
+        after.start
+        for before, after in pairwise(sentence)
+        if _CLAUSE_END.search(gap := text[before.end : after.start])
+        or (". " in gap and before.kind is not Kind.NAME)
+    ]
     start = max((at for at in breaks if at <= span.start), default=0)
     end = min((at for at in breaks if at >= span.end), default=len(text))
     return [word for word in sentence if start <= word.start < end]

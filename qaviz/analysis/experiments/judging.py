@@ -23,6 +23,12 @@ def is_right(answer: str, golds: Sequence[str]) -> bool:
     return bool(core) and core in map(_core, golds)
 
 
+def is_part_of_gold(answer: str, golds: Sequence[str]) -> bool:
+    """Such as "Saudi" for "Saudi Arabia". Wherever it stands, it is no rival to the gold answer."""
+    core = set(_core(answer))
+    return bool(core) and any(core <= set(_core(gold)) for gold in golds)
+
+
 def fault_of_change(case: Case, hypothesis: Hypothesis, after: Reading) -> str | None:
     """Why the change shows nothing, whatever its controls do."""
     if not case.example.answers:

@@ -10,6 +10,7 @@ VISIBLE_GAIN = 0.05  # in the gold answer's probability
 NO_CHANGE = "The text suggests no change that would test a cause."
 NO_GOLD = "The gold answer is not in the passage, so no change can lead the model to it."
 ONLY_ENDS = "The answer is at the right place, and the error is only in the span's ends."
+ANOTHER_MENTION = "The answer is a part of the gold answer, from another place in the passage."
 NO_HELP = "None of the changes that were tried put the model right."
 CONTROL_HELPED = "A change put the model right, but an unrelated one of that size helped as much."
 TOO_SLIGHT = "A change put the model right, but too narrowly to show a cause."
@@ -19,6 +20,7 @@ REASONS = (
     NO_CHANGE,
     NO_GOLD,
     ONLY_ENDS,
+    ANOTHER_MENTION,
     NO_HELP,
     CONTROL_HELPED,
     TOO_SLIGHT,

@@ -8,7 +8,12 @@ from qaviz.analysis.experiments import records
 from qaviz.analysis.experiments.case import MIN_CONTROLS, Case
 from qaviz.analysis.experiments.details import ignored_details
 from qaviz.analysis.experiments.distractors import distractors
-from qaviz.analysis.experiments.judging import fault_of_change, fault_of_control, is_right
+from qaviz.analysis.experiments.judging import (
+    fault_of_change,
+    fault_of_control,
+    is_part_of_gold,
+    is_right,
+)
 from qaviz.analysis.experiments.records import (
     Change,
     Experiment,
@@ -81,9 +86,12 @@ def _search(case: Case) -> Steps:
     example, span = case.example, case.prediction.span
     if example.answers and not case.golds:
         return Search(Untested(records.NO_GOLD, 0))
-    if is_right(case.prediction.text_in(example.passage), example.gold_texts):
+    answer = case.prediction.text_in(example.passage)
+    if is_right(answer, example.gold_texts):
         return Search(Untested(records.ONLY_ENDS, 0))
     overlaps = span is not None and case.is_at_gold(span)
+    if not overlaps and is_part_of_gold(answer, example.gold_texts):
+        return Search(Untested(records.ANOTHER_MENTION, 0))
     hypotheses = _hypotheses(case, overlaps)
     tried = len(hypotheses)
     readings = yield from _read(case, [each.change for each in hypotheses])
