@@ -7,7 +7,7 @@ from itertools import islice, pairwise, product
 from qaviz.analysis.diagnosis.quoting import quote
 from qaviz.analysis.diagnosis.words import Kind, content
 from qaviz.analysis.experiments.case import CONTROLS, Case, Words, span_of, stems_of
-from qaviz.analysis.experiments.records import VISIBLE_GAIN, Change, Hypothesis
+from qaviz.analysis.experiments.records import MIN_GAIN, Change, Hypothesis
 from qaviz.analysis.experiments.relations import likeness
 from qaviz.data.examples import Edit, Span
 
@@ -20,8 +20,8 @@ ONE_WINDOW_WORDS = 250  # what a transformer of 384 tokens reads at once
 RIVAL_ECHOES = 2
 RIVAL_SHARE = 0.5
 REWORDED_SHARE = 0.25
-# In P(gold), for text that neither holds the model's span nor nearly copies the question.
-BYSTANDER_GAIN = 0.25
+# In P(gold), by how many hold: the text has the model's span, and it nearly copies the question.
+LEAST_GAINS = (0.25, MIN_GAIN, 0)
 ALIKE = 0.15  # cosine
 LIKE_SIZE = 1.5  # the ratio of lengths, at most
 
@@ -118,7 +118,7 @@ def _clause_around(case: Case, phrase: Words, sentence: Words) -> Words:
 def _removal(case: Case, parts: list[Words], subtype: str) -> Hypothesis:
     quoted = " and ".join(dict.fromkeys(quote(span_of(p).of(case.example.passage)) for p in parts))
     holds_best = any(case.is_at_best(span_of(part)) for part in parts)
-    least_gain = VISIBLE_GAIN if holds_best else BYSTANDER_GAIN
+    grounds = holds_best + all(_is_rival(case, part) for part in parts)
     if holds_best:
         reason = "where its answer lay" if case.prediction.span else "where its best guess lay"
     else:
@@ -137,7 +137,7 @@ def _removal(case: Case, parts: list[Words], subtype: str) -> Hypothesis:
             f"The model is right without {quoted}, {reason}, "
             "and stayed wrong when as much other text was removed."
         ),
-        least_gain=0 if all(_is_rival(case, part) for part in parts) else least_gain,
+        least_gain=LEAST_GAINS[grounds],
         may_be_in_another_window=holds_best and len(case.passage.words) > ONE_WINDOW_WORDS,
     )
 

@@ -6,13 +6,11 @@ from dataclasses import replace
 from qaviz.analysis.diagnosis.words import Kind
 from qaviz.analysis.experiments import records
 from qaviz.analysis.experiments.case import Case, span_of, words_of
-from qaviz.analysis.experiments.records import Hypothesis, Reading
+from qaviz.analysis.experiments.records import MIN_GAIN, Hypothesis, Reading
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score, scored_words
 
-# The gold answer's probability must rise by one of these. Any edit might tip a near tie.
-MIN_GAIN = 0.1
-MIN_RATIO = 2
+MIN_RATIO = 2  # does for MIN_GAIN where the gold answer's probability is small
 
 
 def is_right(answer: str, golds: Sequence[str]) -> bool:
@@ -23,10 +21,10 @@ def is_right(answer: str, golds: Sequence[str]) -> bool:
     return bool(core) and core in map(_core, golds)
 
 
-def is_part_of_gold(answer: str, golds: Sequence[str]) -> bool:
-    """Such as "Saudi" for "Saudi Arabia". Wherever it stands, it is no rival to the gold answer."""
-    core = set(_core(answer))
-    return bool(core) and any(core <= set(_core(gold)) for gold in golds)
+def restates_gold(answer: str, golds: Sequence[str]) -> bool:
+    """One holds the other, as "Saudi Arabia" does "Saudi". It is no rival, wherever it stands."""
+    core, *others = (set(_core(text)) for text in (answer, *golds))
+    return any(core & other and (core <= other or other <= core) for other in others)
 
 
 def fault_of_change(case: Case, hypothesis: Hypothesis, after: Reading) -> str | None:

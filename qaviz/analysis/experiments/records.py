@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from qaviz.data.examples import Edit, Example, Span
 from qaviz.readers.answer import Prediction
 
-VISIBLE_GAIN = 0.05  # in the gold answer's probability
+MIN_GAIN = 0.1  # in the gold answer's probability. Any edit might tip a near tie.
 
 NO_CHANGE = "The text suggests no change that would test a cause."
 NO_GOLD = "The gold answer is not in the passage, so no change can lead the model to it."
 ONLY_ENDS = "The answer is at the right place, and the error is only in the span's ends."
-ANOTHER_MENTION = "The answer is a part of the gold answer, from another place in the passage."
+ANOTHER_MENTION = "The answer is a longer or shorter mention of the gold one, in another place."
 NO_HELP = "None of the changes that were tried put the model right."
 CONTROL_HELPED = "A change put the model right, but an unrelated one of that size helped as much."
 TOO_SLIGHT = "A change put the model right, but too narrowly to show a cause."
@@ -72,7 +72,7 @@ class Hypothesis:
     change: Change
     controls: tuple[Change, ...]
     evidence: str  # what may be said if it passes
-    least_gain: float = VISIBLE_GAIN  # more where the suspicion is slight
+    least_gain: float = MIN_GAIN  # the stronger the suspicion, the less
     # P(gold) is that of the gold answer's window, which a distractor in another does not lower.
     may_be_in_another_window: bool = False
 

@@ -9,13 +9,13 @@ from qaviz.analysis.diagnosis.words import Kind, Word
 from qaviz.analysis.experiments.case import Case, Words, stems_of
 from qaviz.analysis.experiments.records import Change, Hypothesis
 from qaviz.analysis.experiments.relations import are_spelt_alike, likeness, slot_fit
-from qaviz.analysis.experiments.swaps import swap
+from qaviz.analysis.experiments.swaps import loses_tense, swap
 from qaviz.data.examples import Edit, Span
 
 # Cosines. Under 2% of random pairs of a question's and its passage's words reach the first.
 RELATED = 0.27
 SLOT_BONUS = 0.05  # for each neighbour in common
-NAME_PENALTY = 0.13  # for each name: those of one kind are close, and mean different things
+PENALTY = 0.13  # for each name, and for a verb's place taken by what may be no verb
 MAX_LINKS = 5
 MAX_TOGETHER = 3
 
@@ -64,7 +64,8 @@ def _strength(case: Case, sentence: Words, asked: Word, stated: Word) -> float:
     if kinds == (Kind.NAME, Kind.NAME) and asked.stem[0] != stated.stem[0]:
         return 0  # "French" may stand for "France". "Spain" is as close, and may not.
     fit = slot_fit(asked, case.question.words, stated, sentence)
-    return likeness(asked, stated) + SLOT_BONUS * fit - NAME_PENALTY * kinds.count(Kind.NAME)
+    doubts = kinds.count(Kind.NAME) + loses_tense(case, asked, stated)
+    return likeness(asked, stated) + SLOT_BONUS * fit - PENALTY * doubts
 
 
 def _rewording(case: Case, sentence: Words, links: Sequence[Link]) -> Hypothesis:

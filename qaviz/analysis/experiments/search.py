@@ -11,8 +11,8 @@ from qaviz.analysis.experiments.distractors import distractors
 from qaviz.analysis.experiments.judging import (
     fault_of_change,
     fault_of_control,
-    is_part_of_gold,
     is_right,
+    restates_gold,
 )
 from qaviz.analysis.experiments.records import (
     Change,
@@ -90,7 +90,7 @@ def _search(case: Case) -> Steps:
     if is_right(answer, example.gold_texts):
         return Search(Untested(records.ONLY_ENDS, 0))
     overlaps = span is not None and case.is_at_gold(span)
-    if not overlaps and is_part_of_gold(answer, example.gold_texts):
+    if not overlaps and restates_gold(answer, example.gold_texts):
         return Search(Untested(records.ANOTHER_MENTION, 0))
     hypotheses = _hypotheses(case, overlaps)
     tried = len(hypotheses)

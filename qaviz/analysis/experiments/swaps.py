@@ -32,6 +32,12 @@ def swap(case: Case, asked: Word, stated: Word) -> Edit:
     return Edit(asked.span, stated.text)
 
 
+def loses_tense(case: Case, asked: Word, stated: Word) -> bool:
+    """The question's word ends in "ed", and no known form of the passage's does."""
+    is_past = _ending(asked) == "ed"
+    return is_past and _ending(stated) != "ed" and swap(case, asked, stated).span == asked.span
+
+
 def _ending(word: Word) -> str:
     found = _ENDING.search(word.text)
     return found[0] if found else ""
