@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from qaviz.analysis.diagnosis.words import Kind
+from qaviz.analysis.diagnosis.words import Kind, content
 from qaviz.analysis.experiments import records
-from qaviz.analysis.experiments.case import Case, span_of, words_of
+from qaviz.analysis.experiments.case import Case, span_of, stems_of, words_of
 from qaviz.analysis.experiments.records import MIN_GAIN, Hypothesis, Reading
 from qaviz.readers.answer import Prediction
 from qaviz.scoring import score, scored_words
@@ -23,7 +23,7 @@ def is_right(answer: str, golds: Sequence[str]) -> bool:
 
 def restates_gold(answer: str, golds: Sequence[str]) -> bool:
     """One holds the other, as "Saudi Arabia" does "Saudi". It is no rival, wherever it stands."""
-    core, *others = (set(_core(text)) for text in (answer, *golds))
+    core, *others = (stems_of(content(words_of(text))) for text in (answer, *golds))
     return any(core & other and (core <= other or other <= core) for other in others)
 
 

@@ -42,8 +42,11 @@ def rewordings(case: Case) -> list[Hypothesis]:
 
 def _links(case: Case, sentence: Words) -> list[Link]:
     """Strongest first. A word of the sentence stands for the question's nearest word only."""
-    # In "how cold", the second word asks the question, and no other can take its place.
-    asking = [word for before, word in pairwise(case.question.words) if before.stem == "how"]
+    # In "how cold" and "what kind of", the second word asks, and no other can take its place.
+    words = case.question.words
+    asking = [word for before, word in pairwise(words) if before.stem == "how"]
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        asking += [word] if before.stem in ("what", "which") and after.stem == "of" else []
     missing = [word for word in case.missing_from(sentence) if word not in asking]
     links = [
         Link(_strength(case, sentence, asked, stated), asked, stated)
