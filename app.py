@@ -27,7 +27,7 @@ with frame.page("Inspect"):
         if example is None:
             explain_missing_example()
         elif answers := ask(models, example):
-            show_answers(answers, example)
+            show_answers(answers, example, data)
             offer_category_tests(answers, example)
     if example and answers:
         show_probes(attention_views(answers, example, gold_span(example)), example)

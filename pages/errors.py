@@ -13,7 +13,8 @@ from qaviz.ui.common.datasets import (
     load_runs,
     offer_to_run,
 )
-from qaviz.ui.common.tables import offer_csv, stamp_with
+from qaviz.ui.common.tables import offer_csv, stamp_of, stamp_with
+from qaviz.ui.errors.overview import show_overview
 from qaviz.ui.errors import browser
 from qaviz.ui.errors.filters import TO_FIRST_PAGE, explain_gaps, filtered
 
@@ -31,15 +32,15 @@ with frame.page("Errors"):
     explain_results(chosen := {model: results[model]})
     run = load_runs(data, chosen)[model].scored_rows()
     readable = caches.readable(run, results[model], data)
+    explain_gaps(data, run, readable)
+    show_overview(data, results[model], run, stamp_of({model: results[model].origin}))
     with controls:
         errors, shown = filtered(data, run, readable)
-    explain_gaps(data, run, readable)
 
     overview, failures = st.columns([1, 2], gap="medium")
     with overview:
-        category = browser.choose_category(model, errors)
+        category = browser.choose_category(errors)
         frame.note(f"In all, {len(errors_of(run)):,} of {len(run):,} answers are not exact.")
-        browser.show_confirmed(errors)
         if len(own := all_notes()):
             offer_csv(own, "notes", stamp_with(), f"Your {len(own):,} corrections and notes")
     if not readable.empty:

@@ -23,7 +23,7 @@ from qaviz.locations import TRAINED
 from qaviz.store import shipped
 from qaviz.store.models import find_model, model_folders
 from qaviz.store.results import Kind, Result, index_row
-from qaviz.store.tables import load_table, table_bytes
+from qaviz.store.tables import FORMATS, load_table, table_bytes
 from qaviz.study import answering, behaviour
 from qaviz.study.datasets import Dataset
 from qaviz.study.systems import Measured, System
@@ -41,7 +41,7 @@ KINDS: dict[Kind, list[str]] = {
 
 def measure(kind: Kind, system: System) -> Measured | None:
     if kind in ("answers", "shares"):
-        return (answering.answers if kind == "answers" else answering.shares)(system)
+        return answering.answers(system, explain=True) if kind == "answers" else answering.shares(system)
     study = behaviour.stress if kind == "stress" else behaviour.claims
     return study({system.name: system}).measured[system.name]
 
@@ -53,7 +53,11 @@ def file_of(kind: Kind, data: str, model: str) -> str:
 def ship(kind: Kind, measured: Measured) -> None:
     origin = measured.origin
     file = file_of(kind, origin.data, origin.source)
-    write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind))
+    shared = shipped.QUESTION_COLUMNS if kind == "answers" else set()
+    write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind, without=shared))
+    if shared:
+        questions = table_bytes(measured.table, kind, without=FORMATS[kind][-1].keys() - shared)
+        write_bytes(shipped.FOLDER / origin.data / shipped.QUESTIONS_FILE, questions)
     index = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
     rows = {row["file"]: row for row in index["results"]}
     rows[file] = index_row(Result(kind, "", origin, Path(file)), file)
@@ -66,7 +70,8 @@ def ship(kind: Kind, measured: Measured) -> None:
 
 
 def choose_again(model: str) -> None:
-    run = part_of(load_table(shipped.FOLDER / file_of("answers", DEV, model), "answers"), "dev")
+    files = shipped.FOLDER / file_of("answers", DEV, model), shipped.FOLDER / DEV / shipped.QUESTIONS_FILE
+    run = part_of(load_table(files[0], "answers", files[1]), "dev")
     gain = run["best_f1"] - ~run["answerable"]
     threshold = choose_threshold(run["no_answer_probability"], gain, run["passage_checksum"])
     config = load_config(TRAINED / model)

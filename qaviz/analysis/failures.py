@@ -1,4 +1,4 @@
-"""Finding wrong answers, in a run or in a prediction file."""
+"""Finding wrong answers in a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
+from qaviz.analysis.explanations import Explanation
 from qaviz.analysis.runs import (
     MISSING,
     NO_PREDICTION,
@@ -20,41 +21,32 @@ from qaviz.data.examples import Example
 from qaviz.scoring import score
 
 
+NOT_STORED = "An earlier release gave this category. Its evidence was not stored."
+_READ = ["id", "start", "end", "text", "outcome", "category", "rule_category", "subtype", "basis"]
+_READ += ["unsure", "explanation"]
+
+
 @dataclass(frozen=True)
 class Failure:
     example: Example
     prediction: str
-    diagnosis: Diagnosis
+    explanation: Explanation
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.example.id,
-            "outcome": self.diagnosis.outcome,
-            "category": self.diagnosis.category,
-            "subtype": self.diagnosis.subtype,
-            "evidence": self.diagnosis.evidence,
-            "question": self.example.question,
-            "prediction": self.prediction,
-            "gold": self.example.gold_texts,
-        }
-
-
-def failures_in_file(examples: Sequence[Example], texts: Mapping[str, str]) -> Iterator[Failure]:
-    for example in examples:
-        text = texts.get(example.id)
-        if text is None:
-            yield Failure(example, "", NO_PREDICTION)
-        elif not score(text, example.gold_texts)[0]:
-            yield Failure(example, text, diagnose(example, text))
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.explanation.diagnosis
 
 
 def failures_in_run(errors: pd.DataFrame, examples: Mapping[str, Example]) -> Iterator[Failure]:
-    for row in errors.to_dict("records"):
-        example = examples[row["id"]]
-        text = predicted_text(row, example)
-        is_missing = row["outcome"] == MISSING
-        found = NO_PREDICTION if is_missing else diagnose(example, text, predicted_span(row))
-        yield Failure(example, text, found)
+    """With the diagnoses that the run holds."""
+    for row in errors[errors.columns.intersection(_READ)].to_dict("records"):
+        example, span = examples[row["id"]], predicted_span(row)
+        if row["explanation"]:
+            found = Explanation.from_row(row, example, span)
+        else:
+            category, gold = row.get("rule_category", row["category"]), next(iter(example.answers), None)
+            found = Explanation(Diagnosis(row["outcome"], category, row["subtype"], NOT_STORED, gold, span, (), ()))
+        yield Failure(example, predicted_text(row, example), found)
 
 
 def with_text(run: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFrame:

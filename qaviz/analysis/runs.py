@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from qaviz.analysis.diagnosis import Diagnosis, diagnose
+from qaviz.analysis.experiments import is_right
+from qaviz.analysis.explanations import Explanation
 from qaviz.analysis.features import question_features, question_type
 from qaviz.data.examples import Example, Span, occurrences
 from qaviz.data.formats import TextPrediction
@@ -25,6 +27,9 @@ _NUMBERS = (
     "passage_words",
     "overlap",
     "unknown_words",
+)
+_NO_CAUSE = {"outcome": CORRECT, "unsure": False, "is_tested": False} | dict.fromkeys(
+    ["category", "subtype", "basis", "explanation"], ""
 )
 
 Row = dict[str, Any]
@@ -79,7 +84,8 @@ def predicted_row(example: Example, prediction: Prediction | None) -> Row:
     if prediction:
         best, text = prediction.candidates[0], prediction.text_in(example.passage)
         found = TextPrediction(text, best.text, prediction.no_answer_probability, best.probability)
-    answer = _of_answer(example, found, prediction.span if prediction else None)
+    spans = (prediction.span, prediction.candidates[0].span) if prediction else (None, None)
+    answer = _of_answer(example, found, *spans)
     return _of_question(example) | answer | _probabilities(found)
 
 
@@ -89,6 +95,11 @@ def predicted_text(row: Mapping[str, Any], example: Example) -> str:
 
 def predicted_span(row: Mapping[str, Any]) -> Span | None:
     return Span(row["start"], row["end"]) if row["start"] < row["end"] else None
+
+
+def best_text(row: Mapping[str, Any], example: Example) -> str:
+    """What the system would have said, had it answered; "" if that is not known."""
+    return predicted_text(row, example) or example.passage[row["best_start"] : row["best_end"]]
 
 
 def scored(run: pd.DataFrame) -> pd.DataFrame:
@@ -118,32 +129,39 @@ def _of_question(example: Example) -> Row:
     }
 
 
-def _of_answer(example: Example, prediction: TextPrediction | None, span: Span | None) -> Row:
+def _of_answer(
+    example: Example, prediction: TextPrediction | None, span: Span | None, best_span: Span | None = None
+) -> Row:
     golds, text = example.gold_texts, prediction.text if prediction else ""
     exact, f1 = best = score(text if prediction else None, golds)
-    if prediction and prediction.best_text != text:
-        best = score(prediction.best_text, golds)
-    cause = {"outcome": CORRECT, "category": "", "subtype": "", "evidence": ""}
-    if not example.labelled:
-        cause["outcome"] = UNLABELLED
-    elif not exact:
+    declined = prediction.best_text if prediction and prediction.best_text != text else ""
+    if declined:
+        best = score(declined, golds)
+    cause = _NO_CAUSE if example.labelled else _NO_CAUSE | {"outcome": UNLABELLED}
+    if is_wrong := example.labelled and not exact:
         found = diagnose(example, text, span) if prediction else NO_PREDICTION
-        cause, span = {name: getattr(found, name) for name in cause}, found.predicted
+        cause, span = Explanation(found).columns(example), found.predicted
+    is_lenient = is_wrong and bool(golds)
     if span is None and (exact or not example.labelled):
         places = occurrences(text, example.passage)
         at_gold = (place for place in places if any(map(place.overlaps, example.gold_spans)))
         span = next(at_gold, places[0] if places else None)
     span = span or Span(0, 0)
+    best_span = declined and (best_span or next(iter(occurrences(declined, example.passage)), None)) or Span(0, 0)
     return {
         "start": span.start,
         "end": span.end,
         "text": "" if text == span.of(example.passage) else text,
         "exact": exact,
         "f1": f1,
-        "best_exact": best[0],  # of the best span, even if the system abstained
+        # What it would have said. Its place is kept only where that is not what it said.
+        "best_start": best_span.start,
+        "best_end": best_span.end,
+        "best_exact": best[0],
         "best_f1": best[1],
-        **cause,  # The evidence quotes the data, and so is never stored.
-        "verdict": "",
+        "withheld": is_lenient and not text and best[1] > 0 and is_right(declined, golds),
+        "acceptable": is_lenient and f1 > 0 and is_right(text, golds),
+        **cause,
     }
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from qaviz.analysis import comparison, slices, thresholds
 from qaviz.analysis.diagnosis import CATEGORIES
-from qaviz.analysis.failures import category_counts
+from qaviz.analysis.failures import category_counts, errors_of
+from qaviz.analysis.remedies import is_shown
 from qaviz.analysis.statistics import adjusted
 
 PAIR_COLUMNS = ["a", "b", "metric", "difference", "low", "high", "p", "p_adjusted", "questions"]
@@ -37,6 +38,9 @@ def summary_tables(
             for change, rows in comparison.changes(*both).items()
         ).fillna(0),
         "points_lost": lost_table(shared),
+        "causes": pd.DataFrame(
+            {"model": name} | _of_errors(run) for name, run in shared.items()
+        ),
         "worst_slices": pd.concat([slices.worst_slices(by_slice, name, most) for name in runs]),
         "slices": by_slice,
         "no_answer": pd.DataFrame(
@@ -63,6 +67,18 @@ def _pair_table(by_pair: Mapping[tuple[str, str], Iterable[pd.DataFrame]]) -> pd
     ]
     table = pd.DataFrame(rows, columns=PAIR_COLUMNS)
     return table.assign(p_adjusted=table.groupby("metric")["p"].transform(adjusted))
+
+
+def _of_errors(run: pd.DataFrame) -> dict[str, Any]:
+    errors = errors_of(run)
+    withheld = errors[errors["withheld"]]
+    return {
+        "errors": len(errors),
+        "experiments": int(errors["is_tested"].sum()),
+        "shown_by_experiment": int(is_shown(errors).sum()),
+        "withheld": len(withheld),
+        "withheld_points": 100 * (1 - withheld["f1"]).sum() / len(run),
+    }
 
 
 def _columns(by_category: Mapping[str, float]) -> dict[str, Any]:

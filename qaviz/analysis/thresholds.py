@@ -24,9 +24,7 @@ def threshold_curve(run: pd.DataFrame) -> pd.DataFrame:
     """Scores at every threshold from 0 to 1. A missing prediction stays wrong."""
     if not has_scores(run):
         raise QavizError(NO_SCORES)
-    # Rounded, so that a probability of 0.07 in single precision is not above 0.07.
-    first = np.ceil((STEPS * run["no_answer_probability"].astype(float)).round(5))
-    first = first.fillna(0).to_numpy(int)
+    first = _answers_from(run)
     answerable = run["answerable"].to_numpy()
 
     def mean_score(best: pd.Series, among: np.ndarray) -> np.ndarray:
@@ -43,6 +41,18 @@ def threshold_curve(run: pd.DataFrame) -> pd.DataFrame:
             "NoAns_f1": mean_score(run["best_f1"], ~answerable),
         }
     )
+
+
+def f1_at(run: pd.DataFrame, threshold: float) -> pd.Series:
+    """Each question's F1 at another threshold, in hundredths."""
+    answers = _answers_from(run) <= round(STEPS * threshold)
+    return run["best_f1"].where(answers, 1.0 * ~run["answerable"])
+
+
+def _answers_from(run: pd.DataFrame) -> np.ndarray:
+    # Rounded, so that a probability of 0.07 in single precision is not above 0.07.
+    first = np.ceil((STEPS * run["no_answer_probability"].astype(float)).round(5))
+    return np.asarray(first.fillna(0).to_numpy(int))
 
 
 def calibration(stated: pd.Series, happened: pd.Series) -> pd.DataFrame:

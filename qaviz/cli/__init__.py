@@ -42,6 +42,7 @@ for command in (
     training.sweep,
     training.ensemble,
     reading.record,
+    reading.experiments,
 ):
     cli.command()(command)
 cli.command("import")(imports.import_files)

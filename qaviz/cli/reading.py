@@ -21,7 +21,7 @@ from qaviz.cli.common import (
     options_for,
     printable,
 )
-from qaviz.data.datasets import BUILT_IN, dataset_path
+from qaviz.data.datasets import BUILT_IN, DEV, dataset_path
 from qaviz.data.sentences import sentences_around
 from qaviz.exceptions import QavizError
 from qaviz.files import check_ending, write_bytes
@@ -149,6 +149,26 @@ def record(
         for questions in chosen:
             run = evaluating.record(model, questions, options)
             print(printable(f"{run.name} on {questions.name}"))
+
+
+@naming_columns
+def experiments(
+    model: Model,
+    data: Annotated[str, typer.Option(help="A data set's name, or a file to import.")] = DEV,
+    errors: Annotated[int | None, typer.Option(min=0, help="A seeded sample. Default: all.")] = None,
+    threshold: Threshold = None,
+    always_answer: AlwaysAnswer = False,
+    device: Device = "auto",
+    *,
+    columns: dict[str, str],
+) -> None:
+    """Run the experiments that a model's stored run lacks. Run it again to resume."""
+    from qaviz.analysis.remedies import sample_note
+    from qaviz.study.evaluating import record_experiments
+
+    with options_for(threshold, always_answer, device) as options:
+        run = record_experiments(model, qaviz.dataset(data, columns=columns), options, errors)
+    print(sample_note(run.scored_rows()))
 
 
 def _answer(

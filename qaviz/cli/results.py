@@ -1,5 +1,6 @@
 """Commands that score and sort one system's results."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +25,7 @@ from qaviz.cli.common import (
     print_json,
     print_table,
     printable,
+    records,
     write_table,
 )
 from qaviz.exceptions import QavizError
@@ -71,7 +73,7 @@ def evaluate(
     from qaviz.scoring import GROUPS
     from qaviz.study.provenance import described
 
-    run = _run(data, predictions, scores, (threshold, always_answer, device), columns)
+    run = _run(data, predictions, scores, (threshold, always_answer, device), columns, explain=False)
     found, best = run.scores, {}
     try:
         best = run.best_thresholds if best_threshold or scores else {}
@@ -123,13 +125,16 @@ def errors(
     elif as_json:
         give_table(table, as_json)
     else:
-        for error in table[["id", "category", "evidence"]].itertuples(index=False):
+        for error in table[["id", "category", "basis", "evidence"]].itertuples(index=False):
             print(*map(printable, error), sep="  ")
         print()
     if not as_json:
-        counts = table["category"].value_counts().items()
-        rows = [[category, count, f"{count / len(table):.0%}"] for category, count in counts]
-        print_table(["Category", "Errors", "Share"], rows)
+        from qaviz.figures.documents import cause_tables
+
+        for heading, shown in cause_tables(run.scored_rows(), run.data.by_id).items():
+            print(heading)
+            print_table(list(shown), (row.values() for row in records(shown)))
+            print()
 
 
 def notes(as_json: AsJson = False, output: TableFile = None) -> None:
@@ -149,10 +154,11 @@ def _run(
     scores: Path | None,
     reading: tuple[float | None, bool, str],
     columns: dict[str, str],
+    explain: bool = True,
 ) -> "Run":
     from qaviz.study import evaluating
 
     with options_for(*reading) as options:
         questions = qaviz.dataset(data, columns=columns)
         questions.check_labelled()
-        return evaluating.evaluate(source, questions, options, scores, columns)
+        return evaluating.evaluate(source, questions, replace(options, explain=explain), scores, columns)

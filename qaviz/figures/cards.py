@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from qaviz.analysis.diagnosis import Diagnosis
+from qaviz.analysis.experiments import Experiment, Untested
+from qaviz.analysis.experiments.records import Change
+from qaviz.analysis.explanations import EXPERIMENT, Explanation
 from qaviz.analysis.failures import Failure
-from qaviz.analysis.probes.category_tests import Trial
+from qaviz.analysis.probes.category_tests import Trial, described
 from qaviz.analysis.runs import MISSING, predicted_span, predicted_text
 from qaviz.data.examples import Example, Span
 from qaviz.figures.markup import block, excerpt, facts, folded, marked, table
 from qaviz.figures.results import category_label
 from qaviz.readers.answer import Answer
 
+FAILURE_MARKS = ("predicted", "declined", "gold", "evidence", "removed")
 RUNNERS_UP = 3
 MAX_RUNNER_UP = 40
 LONG_PASSAGE = 2000  # characters; a longer one shows only the sentences that are marked
@@ -50,29 +53,61 @@ def answer_card(model: str, answer: Answer, gold: Span | None, verdict: Mapping[
 
 def failure_card(failure: Failure, row: Mapping[str, Any], *, can_unfold: bool = True) -> str:
     """`row` is the failure's row of its run, with the user's note if they gave one."""
-    example, diagnosis = failure.example, failure.diagnosis
+    example, diagnosis, tried = failure.example, failure.diagnosis, failure.explanation.experiment
     is_corrected = row["category"] != row.get("rule_category", row["category"])
+    is_shown = isinstance(tried, Experiment)
+    declined = Span(row["best_start"], row["best_end"]) if row["best_end"] else None
+    would_say = declined.of(example.passage) if declined else ""
     return (
         _heading(example, evidence=diagnosis.question_marks)
         + facts(
             {
                 "Gold": gold_text(example),
-                "Predicted": failure.prediction or "No answer",
+                "Predicted": (failure.prediction or "No answer") + " (acceptable)" * bool(row["acceptable"]),
+                "Withheld": f"{would_say} (right, but the threshold refused it)".strip() if row["withheld"] else "",
+                "Best span": "" if row["withheld"] else would_say,
                 "Your category": category_label(row["category"]) if is_corrected else "",
                 "Your note": row.get("note", ""),
-                "Category": category_name(diagnosis),
+                "Category": explained_name(failure.explanation),
                 "Evidence": diagnosis.evidence,
-                "Test": row["verdict"].capitalize(),
+                "Experiment": tried.reason if isinstance(tried, Untested) else "",
             }
         )
+        + (_before_and_after(failure, tried) if isinstance(tried, Experiment) else "")
         + _passage(
             example.passage,
             folded if can_unfold else excerpt,
             predicted=[diagnosis.predicted],
+            declined=[declined],
             gold=[diagnosis.gold.span if diagnosis.gold else None],
-            evidence=diagnosis.passage_marks,
+            **{"removed" if is_shown else "evidence": diagnosis.passage_marks},
         )
     )
+
+
+def explained_name(explanation: Explanation) -> str:
+    """The category, and how it is known."""
+    found, how = explanation.diagnosis, "read from the text"
+    if explanation.basis == EXPERIMENT:
+        how = "shown by experiment"
+    elif found.unsure:
+        how = "unsure"
+    elif found.confidence is not None:
+        how += f", {_percent(found.confidence)} sure"
+    subtype = found.subtype.replace("look_", "look-").replace("_", " ")
+    return category_label(found.category) + (f" ({subtype})" if subtype else "") + f" · {how}"
+
+
+def _before_and_after(failure: Failure, shown: Experiment) -> str:
+    example = failure.example
+    change = described(Change(shown.passage_edits, shown.question_edits), example)
+    after = shown.after.of(example.passage) if shown.after else "No answer"
+    rows = [
+        ["Before", "As asked", failure.prediction or "No answer", f"{shown.gold_before:.0%}"],
+        ["After", change, after, f"{shown.gold_after:.0%}"],
+        ["Controls", f"{shown.controls} other changes of that size", "", f"at most {shown.gold_control:.0%}"],
+    ]
+    return table(["", "Change", "Answer", "P(gold)" if example.answers else "P(no answer)"], rows)
 
 
 def question_heading(example: Example) -> str:
@@ -84,6 +119,7 @@ def result_cards(example: Example, rows: Mapping[str, Mapping[str, Any]]) -> lis
     alike: dict[tuple[str, str, Span | None], list[str]] = {}
     for model, row in rows.items():
         result = f"F1 {100 * row['f1']:.0f} · {category_label(row['category'])}"
+        result += " · right answer withheld" * bool(row["withheld"])
         nothing = "No prediction" if row["outcome"] == MISSING else "No answer"
         text = predicted_text(row, example) or nothing
         key = "right" if row["exact"] else result, text, predicted_span(row)
@@ -133,11 +169,6 @@ def trial_table(trials: Mapping[str, Trial], target: str) -> str:
         for role, trial in trials.items()
     ]
     return table(["", "Change", "Answer", f"P({target})", "No-answer probability"], rows)
-
-
-def category_name(diagnosis: Diagnosis) -> str:
-    subtype = diagnosis.subtype.replace("look_", "look-").replace("_", " ")
-    return category_label(diagnosis.category) + (f" ({subtype})" if subtype else "")
 
 
 def _heading(example: Example, **marks: Sequence[Span]) -> str:

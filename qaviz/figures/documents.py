@@ -13,7 +13,8 @@ from qaviz.data.sentences import sentences_around
 from qaviz.figures import cards, markup, palette
 from qaviz.figures.estimates import score_intervals
 from qaviz.figures.grids import Grid, grids, peak_of
-from qaviz.figures.results import category_label, category_meaning, points_lost_bars
+from qaviz.analysis import remedies
+from qaviz.figures.results import ABOUT_REMEDIES, lost_with_withheld, remedy_cells, category_label, category_meaning, points_lost_bars
 from qaviz.figures.tables import TITLES, readable
 from qaviz.readers.answer import Answer
 
@@ -58,6 +59,18 @@ def summary_html(title: str, lines: Iterable[str], tables: Mapping[str, pd.DataF
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
+def cause_tables(run: pd.DataFrame, examples: Mapping[str, Example]) -> dict[str, pd.DataFrame]:
+    """Why a run's answers are wrong, for people to read, by heading."""
+    causes = remedies.cause_table(run)
+    ranked = pd.DataFrame(remedy_cells(remedies.remedies(run)), columns=["Remedy", "F1", "95% interval"])
+    tables = {
+        f"What would help most. {ABOUT_REMEDIES}": ranked,
+        f"Errors. {remedies.sample_note(run)}": readable(causes.assign(category=causes["category"].map(category_label))),
+        "Recurring causes": readable(remedies.recurring(run, examples)),
+    }
+    return {heading: table for heading, table in tables.items() if len(table)}
+
+
 def report_html(
     title: str,
     lines: Iterable[str],
@@ -72,7 +85,7 @@ def report_html(
     charts = {
         "scores": _chart(score_intervals(tables["scores"], "f1"), with_library=True),
         "points_lost": _chart(
-            points_lost_bars({name: points_lost(run) for name, run in runs.items()})
+            points_lost_bars({name: lost_with_withheld(run) for name, run in runs.items()})
         ),
     }
     for name, heading in TITLES.items():
@@ -81,7 +94,8 @@ def report_html(
     for model, run in runs.items():
         parts += [
             f"<h2>Errors of {escape(model)}</h2>",
-            markup.key(["predicted", "gold", "evidence"]),
+            *(markup.block("qa-strong", heading) + _table(table) for heading, table in cause_tables(run, examples).items()),
+            markup.key(cards.FAILURE_MARKS),
         ]
         for category, count in category_counts(errors_of(run)).items():
             errors = errors_of(run, category=category).sample(min(shown, count), random_state=0)

@@ -22,6 +22,7 @@ mark.evidence, mark.changed {{
   font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px;
   text-underline-offset: 3px; text-decoration-skip-ink: none;
 }}
+mark.removed {{ text-decoration: line-through {palette.EVIDENCE} 2px; }}
 .qa-word {{ border-radius: 3px; padding: 1px 0; }}
 .qa-word.chosen {{ outline: 2px solid {palette.PREDICTED}; }}
 .qa-key, .qa-note {{ font-size: 0.875rem; opacity: 0.8; overflow-wrap: anywhere; }}
@@ -58,6 +59,7 @@ MARK_NAMES = {
     "gold": "gold answer",
     "evidence": "evidence",
     "changed": "changed",
+    "removed": "removed by the experiment",
 }
 
 
@@ -76,6 +78,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
     body = "".join(line("td", row) for row in rows)
     return f'<table class="qa-table">{line("th", header)}{body}</table>'
+
+
+def folded_table(header: Sequence[str], rows: Sequence[Sequence[str]], shown: int) -> str:
+    """The rows past the first few show on request."""
+    if len(rows) <= shown:
+        return table(header, rows)
+    toggle = f'<details><summary class="qa-note">All {len(rows)}</summary></details>'
+    short, whole = table(header, rows[:shown]), table(header, rows)
+    return f'<div class="qa-folded"><div class="gap">{short}</div><div class="far">{whole}</div>{toggle}</div>'
 
 
 def columns(cards: Iterable[str]) -> str:

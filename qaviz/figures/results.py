@@ -9,7 +9,17 @@ from qaviz.analysis.comparison import points_lost
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, errors_of
 from qaviz.figures import palette
-from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, literal
+from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, Layout, literal
+from qaviz.figures.tables import interval
+from qaviz.analysis.remedies import CEILING, is_shown
+
+WITHHELD = "Right answer withheld"
+ABOUT_REMEDIES = (
+    "A ceiling is the most that a perfect mend could gain. A threshold is chosen on some passages "
+    "and scored on the others."
+)
+# With an opacity a bar, Plotly fails on a click unless these two are set.
+_CLICKABLE = {"selected": {"marker": {"opacity": 1}}, "unselected": {"marker": {"opacity": 0.35}}}
 
 
 def category_label(category: str) -> str:
@@ -21,10 +31,51 @@ def category_meaning(category: str) -> str:
     return CATEGORIES.get(category, "Your own category.")
 
 
-def category_table(run: pd.DataFrame) -> pd.DataFrame:
-    counts, lost = category_counts(errors_of(run)), points_lost(run)
-    rows = [(category_label(name), count, lost[name]) for name, count in counts.items() if count]
-    return pd.DataFrame(rows, columns=["Category", "Errors", "F1 points lost"])
+def remedy_cells(remedies: pd.DataFrame) -> list[list[str]]:
+    return [
+        [
+            row["remedy"] + (" (a ceiling)" if row["gain_is"] == CEILING else ""),
+            f"{row['gain']:+.1f}",
+            interval(row["low"], row["high"], 1),
+        ]
+        for row in remedies.to_dict("records")
+    ]
+
+
+def lost_with_withheld(run: pd.DataFrame) -> dict[str, float]:
+    """`points_lost`, with withheld right answers apart from failures of reading."""
+    return points_lost(run.assign(category=run["category"].mask(run["withheld"], WITHHELD)))
+
+
+def cause_bars(errors: pd.DataFrame, chosen: str = "") -> go.Figure:
+    """A bar a category, split by how the cause is known. Withheld right answers are hatched."""
+    totals, shown = category_counts(errors), is_shown(errors)
+    labels = [literal(category_label(name)) for name in totals]
+    opacities = [1 if chosen in ("", name) else 0.35 for name in totals]
+    bars = []
+    for index, (basis, of_basis) in enumerate((("Shown by experiment", shown), ("Read from the text", ~shown))):
+        for is_withheld in (False, True):
+            counts = category_counts(errors[of_basis & (errors["withheld"] == is_withheld)])
+            hatching = {"shape": "/", "fillmode": "overlay", "fgcolor": "white"} if is_withheld else {}
+            colour = (palette.SERIES[0], palette.NEUTRAL)[index]
+            bars.append(
+                go.Bar(
+                    name=basis + ", right answer withheld" * is_withheld,
+                    orientation="h",
+                    y=labels,
+                    x=[counts.get(name, 0) for name in totals],
+                    marker={"color": colour, "opacity": opacities, "pattern": hatching},
+                    showlegend=any(counts.values()),
+                    hovertemplate="%{y}: %{x:,}",
+                    **_CLICKABLE,
+                )
+            )
+    sums = {"text": [f"{count:,}" for count in totals.values()], "textposition": "outside"}
+    bars[-1].update(sums, cliponaxis=False, constraintext="none")
+    layout = _bar_layout(len(labels), 1, "Wrong answers")
+    legend = {"y": -0.28, "yanchor": "top", "x": 0, "xref": "container", "orientation": "h", "traceorder": "normal"}
+    fixed = {"itemclick": False, "itemdoubleclick": False}
+    return go.Figure(bars, layout | {"barmode": "stack", "legend": legend | fixed, "showlegend": True, "height": layout["height"] + 90})
 
 
 def categories_in(counts: Mapping[str, Mapping[str, float]]) -> list[str]:
@@ -46,9 +97,7 @@ def category_bars(
             x=[by_category.get(name, 0) for name in names],
             marker_color=palette.series_colour(index),
             marker_opacity=[1 if chosen in (None, (series, name)) else 0.35 for name in names],
-            # With an opacity a bar, Plotly fails on a click unless these two are set.
-            selected={"marker": {"opacity": 1}},
-            unselected={"marker": {"opacity": 0.35}},
+            **_CLICKABLE,
             texttemplate="%{x:,}",
             textposition="outside",
             cliponaxis=False,
@@ -56,15 +105,18 @@ def category_bars(
         )
         for index, (series, by_category) in enumerate(counts.items())
     ]
-    layout = {
-        "height": 80 + len(names) * (18 + 13 * len(counts)),
+    return go.Figure(bars, _bar_layout(len(names), len(counts), title))
+
+
+def _bar_layout(categories: int, series: int, title: str) -> Layout:
+    return {
+        "height": 80 + categories * (18 + 13 * series),
         "margin": MARGIN | {"r": 45},
         "xaxis": {"title": title, "fixedrange": True, "rangemode": "nonnegative"},
         "yaxis": {"type": "category", "autorange": "reversed", "fixedrange": True},
         "legend": LEGEND_ON_TOP,
-        "showlegend": len(counts) > 1,
+        "showlegend": series > 1,
     }
-    return go.Figure(bars, layout)
 
 
 def points_lost_bars(lost: Mapping[str, Mapping[str, float]]) -> go.Figure:

@@ -16,6 +16,7 @@ TITLES = {
     "pairs": "B less A, with 95% intervals and paired tests (adjusted for the number of pairs)",
     "changes": "What B fixes and breaks against A",
     "points_lost": "F1 points lost to each category",
+    "causes": "How the causes are known, and right answers that were withheld",
     "worst_slices": "Worst slices, by F1 (those by the answer are set against answerable F1)",
     "no_answer": "No-answer scores (the best threshold is chosen on these same questions)",
 }
@@ -36,6 +37,7 @@ HEADERS = {
     "dev_f1": "Dev F1",
     "dev_exact": "Dev EM",
     "dev_nll": "Dev NLL",
+    "withheld_points": "Their F1 points",
     "low": "From",
     "high": "To",
     "gap_low": "Gap from",

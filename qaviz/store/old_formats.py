@@ -10,6 +10,10 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from qaviz.analysis.diagnosis import diagnose
+from qaviz.analysis.explanations import TEXT, Explanation
+from qaviz.analysis.failures import with_text
+from qaviz.analysis.runs import NO_PREDICTION, predicted_span
 from qaviz.analysis.features import question_type
 from qaviz.analysis.runs import (
     MISSING,
@@ -92,6 +96,9 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
     fits = data is not None and _fits(table, kind, data, examples)
     if model and not fits and dataset not in BUILT_IN:
         return  # It is on another home's data set of this name.
+    if kind == "answers":
+        table["basis"] = table["basis"].mask(table["category"] != "", TEXT)
+        table["withheld"] = (table["outcome"] == "abstained") & (table["best_exact"] == 1)
     if examples and kind == "answers":  # The text of a row that does not fit is then never shown.
         table["question_checksum"] = [
             question_checksum(examples[row["id"]])
@@ -99,6 +106,7 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
             else OTHER_QUESTION
             for row in table.to_dict("records")
         ]
+        table = _with_evidence(table, examples)
 
     source = re.sub(r"@[0-9a-f]{8}$", "", name)
     source = source if (TRAINED / source / CONFIG_FILE).is_file() else name
@@ -127,6 +135,17 @@ def _result(path: Path, kind: Kind, name: str, dataset: str, model: Model | None
         give_to(owner := index.insert("results", **index_row(result, file)))
         if not model:
             _own(path, owner)
+
+
+def _with_evidence(run: pd.DataFrame, examples: dict[str, Example]) -> pd.DataFrame:
+    """Evidence was not stored. Today's serves where it leads to the stored category."""
+    cells = {}
+    for number, row in with_text(run[run["category"] != ""], examples).to_dict("index").items():
+        example, text = examples[row["id"]], predicted_text(row, examples[row["id"]])
+        found = NO_PREDICTION if row["outcome"] == MISSING else diagnose(example, text, predicted_span(row))
+        if (found.outcome, found.category) == (row["outcome"], row["category"]):
+            cells[number] = Explanation(found).columns(example)["explanation"]
+    return run.assign(explanation=pd.Series(cells, dtype=str).reindex(run.index, fill_value=""))
 
 
 def _fits(

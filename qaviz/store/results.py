@@ -75,7 +75,9 @@ class Result:
     def load(self) -> "pd.DataFrame":
         from qaviz.store.tables import load_table
 
-        return load_table(self.path, self.kind)
+        is_split = self.kind == "answers" and self.path.is_relative_to(shipped.FOLDER)
+        beside = self.path.parents[1] / shipped.QUESTIONS_FILE if is_split else None
+        return load_table(self.path, self.kind, beside)
 
 
 def listed_results(data: StoredDataset, kind: Kind = "answers") -> dict[str, Result]:
@@ -120,8 +122,8 @@ def find_result(kind: Kind, data: str, model: str, variant: str = "") -> Result 
     return None
 
 
-def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "") -> Result:
-    """Nothing is replaced: a name that another run has gets a number."""
+def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "", extends: Result | None = None) -> Result:
+    """A name that another run has gets a number. Only a result that this `extends` is replaced."""
     from qaviz.store.tables import table_bytes
 
     name, content = name and index.clean_name(name), table_bytes(table, kind)
@@ -133,7 +135,8 @@ def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "
         origin = origin if origin.data in holders else replace(origin, data=holders[0])
         result = Result(kind, name, origin, home_folder() / file)
         stored = _results(kind, origin.data_fingerprint)
-        twins = [each for each in stored if each.number and _content(each) == _content(result)]
+        extended = extends.number if extends and extends.name == name else 0
+        twins = [each for each in stored if each.number and (each.number == extended or _content(each) == _content(result))]
         if name:
             taken = [
                 *listed_models(),

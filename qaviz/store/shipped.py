@@ -10,6 +10,11 @@ from qaviz.locations import TRAINED
 FORMAT = 1
 FOLDER = TRAINED / "results"
 INDEX_FILE = FOLDER / "index.json"
+# The runs on a data set share these columns, which are kept once, in this file of its folder.
+QUESTIONS_FILE = "questions.parquet"
+QUESTION_COLUMNS = {"id", "title", "question_type", "answerable", "passage_checksum"}
+QUESTION_COLUMNS |= {"question_checksum", "answer_type", "answer_words", "passage_words"}
+QUESTION_COLUMNS |= {"overlap", "unknown_words"}
 
 
 @cache

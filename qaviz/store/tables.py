@@ -1,7 +1,7 @@
 """The Parquet formats of results."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -29,6 +29,12 @@ _RUN_2 = (
     | dict.fromkeys(["confidence", "answer_words", "passage_words"], pa.float32())
     | dict.fromkeys(["overlap", "unknown_words"], pa.float32())
 )
+_RUN_3 = (
+    _RUN_2
+    | {"question_checksum": pa.uint32(), "best_start": pa.int32(), "best_end": pa.int32()}
+    | dict.fromkeys(["basis", "explanation"], pa.string())
+    | dict.fromkeys(["withheld", "acceptable", "unsure", "is_tested"], pa.bool_())
+)
 _ATTENTION_1 = (
     _QUESTION
     | {"right": pa.bool_()}
@@ -46,26 +52,34 @@ _STRESS = (
 )
 # Each kind's formats, from 1.
 FORMATS: dict[str, list[Columns]] = {
-    "answers": [_RUN_1, _RUN_2, _RUN_2 | {"question_checksum": pa.uint32()}],
+    "answers": [_RUN_1, _RUN_2, _RUN_3],
     "attention": [_ATTENTION_1, _ATTENTION_1 | dict.fromkeys(MEASURES, pa.float32())],
     "shares": [_SHARES],
     "stress": [_STRESS],
 }
 _NOISY = ("no_answer_probability", "confidence")  # These pack better a byte at a time.
-_UNKNOWN = {pa.string(): "", pa.uint32(): 0}
+_UNKNOWN = {pa.string(): "", pa.uint32(): 0, pa.int32(): 0, pa.bool_(): False}
 
 
-def table_bytes(table: pd.DataFrame, kind: str) -> bytes:
-    schema = pa.schema(FORMATS[kind][-1])
-    stored = pa.Table.from_pandas(table, schema, preserve_index=False)
+def table_bytes(table: pd.DataFrame, kind: str, without: Collection[str] = ()) -> bytes:
+    columns = {name: type_ for name, type_ in FORMATS[kind][-1].items() if name not in without}
+    stored = pa.Table.from_pandas(_completed(table, kind), pa.schema(columns), preserve_index=False)
     return parquet_bytes(stored, {"format": str(len(FORMATS[kind]))})
 
 
-def load_table(path: Path, kind: str) -> pd.DataFrame:
-    """The columns that an older format lacks are empty."""
+def load_table(path: Path, kind: str, beside: Path | None = None) -> pd.DataFrame:
+    """`beside` has, row for row, the columns that `path` was stored without."""
     stored, version = read_parquet(path, len(FORMATS[kind]))
     with reading(path, pa.ArrowException):
-        table: pd.DataFrame = stored.select(list(FORMATS[kind][version - 1])).to_pandas()
+        if beside:
+            shared = read_parquet(beside, len(FORMATS[kind]))[0]
+            for name in shared.column_names:
+                stored = stored.append_column(name, shared[name])
+        return _completed(stored.select(list(FORMATS[kind][version - 1])).to_pandas(), kind)
+
+
+def _completed(table: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """What an older format lacks is empty, as is what only an older one had."""
     latest = FORMATS[kind][-1].items()
     return table.assign(
         **{name: _UNKNOWN.get(type_, math.nan) for name, type_ in latest if name not in table}

@@ -59,6 +59,10 @@ class Comparison:
         return self.tables["points_lost"]
 
     @property
+    def causes(self) -> pd.DataFrame:
+        return self.tables["causes"]
+
+    @property
     def slices(self) -> pd.DataFrame:
         return self.tables["slices"]
 

@@ -15,6 +15,7 @@ from qaviz.study import answering
 from qaviz.study.datasets import ColumnNames, Dataset, column_names, name_from_file
 from qaviz.study.runs import Run, TextRun
 from qaviz.study.systems import Measured, Options, System
+from qaviz.version import VERSION
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +45,11 @@ def evaluate(
 
 
 def model_run(system: System) -> Run:
-    measured = answering.answers(system)
+    """A job that can be resumed does its experiments at once, while its answers are still kept."""
+    explain = system.options.explain and (system.options.resume or system.options.save)
+    measured = answering.answers(system, explain=explain)
     name = labelled(system.name, measured.origin.settings.variant)
-    return Run(name, system.data, measured, system)
+    return Run(name, system.data, measured, system, awaits_experiments=not (explain or measured.result))
 
 
 def record(model: str, data: Dataset, options: Options) -> Run:
@@ -56,6 +59,15 @@ def record(model: str, data: Dataset, options: Options) -> Run:
     run = model_run(system)
     answering.shares(system)
     return run
+
+
+def record_experiments(model: str, data: Dataset, options: Options, errors: int | None) -> Run:
+    """Add to the model's stored run, which is made first if there is none of this release."""
+    system = System(find_model(model), data, replace(options, save=True, explain=False))
+    data.save()
+    if (stored := system.stored("answers")) and stored.origin.version != VERSION:
+        system = System(system.model, data, replace(system.options, again=True))
+    return model_run(system).experiments(errors)
 
 
 def stored_run(label: str, result: Result, data: Dataset, options: Options | None = None) -> Run:

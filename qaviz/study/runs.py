@@ -30,22 +30,32 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """`system` is the model that answered, if it is at hand."""
+    """`system` is the model that answered, if it is at hand. Scores need no experiments, so those
+    may wait until something asks for the errors."""
 
     def __init__(
-        self, name: str, data: Dataset, measured: Measured | None, system: System | None = None
+        self, name: str, data: Dataset, measured: Measured | None, system: System | None = None, *, awaits_experiments: bool = False
     ) -> None:
         self.name, self.data, self.system = name, data, system
         self._measured = measured
+        self._awaits_experiments = awaits_experiments
 
     @property
     def measured(self) -> Measured:
         assert self._measured
+        if self._awaits_experiments and self.system:
+            count = answering.usual_count(self.system)
+            self._measured = answering.experiments(self.system, self._measured, count)
+            self._awaits_experiments = False
         return self._measured
 
     @property
     def origin(self) -> Origin:
-        return self.measured.origin
+        return self._answers.origin
+
+    @property
+    def _answers(self) -> Measured:
+        return self._measured or self.measured
 
     @property
     def about(self) -> dict[str, Any]:
@@ -65,7 +75,7 @@ class Run:
         from qaviz.analysis.comparison import run_scores
         from qaviz.analysis.runs import MISSING
 
-        rows = self.scored_rows()
+        rows = self._scored(self._answers.table)
         missing = int((rows["outcome"] == MISSING).sum())
         return run_scores(rows) | ({"missing": missing} if missing else {})
 
@@ -74,7 +84,7 @@ class Run:
         """The best EM and F1 at any threshold, under the official scorer's keys."""
         from qaviz.analysis.thresholds import threshold_curve
 
-        curve = threshold_curve(self.scored_rows())
+        curve = threshold_curve(self._scored(self._answers.table))
         found: dict[str, float] = {}
         for metric in ("exact", "f1"):
             best = curve.loc[curve[metric].idxmax()]
@@ -97,11 +107,41 @@ class Run:
         return result_table(errors_of(self.scored_rows()), self.data.by_id)
 
     @property
+    def remedies(self) -> "pd.DataFrame":
+        """What would help most, by the F1 that it would gain."""
+        from qaviz.analysis.remedies import remedies
+
+        return remedies(self.scored_rows())
+
+    @property
+    def causes(self) -> "pd.DataFrame":
+        """Each category's errors, by how their cause is known, and how many were withheld."""
+        from qaviz.analysis.remedies import cause_table
+
+        return cause_table(self.scored_rows())
+
+    @property
+    def recurring(self) -> "pd.DataFrame":
+        """The word pairs most often not linked, and the kinds of detail that are ignored."""
+        from qaviz.analysis.remedies import recurring
+
+        return recurring(self.scored_rows(), self.data.by_id)
+
+    def experiments(self, errors: int | None = None) -> "Run":
+        """The run with an experiment on every error, or on a seeded sample of so many."""
+        system = self.needed_system()
+        if self.origin.version != VERSION:
+            raise QavizError(f"{self.name} is from an earlier release. Run the model again first.")
+        if errors is not None and errors < 0:
+            raise QavizError("The number of errors cannot be negative.")
+        return Run(self.name, self.data, answering.experiments(system, self._answers, errors), system)
+
+    @property
     def predictions(self) -> dict[str, str]:
         """The official {id: text}."""
         from qaviz.study.tables import predicted_texts
 
-        return predicted_texts(self.measured.table, self.data.by_id)
+        return predicted_texts(self._answers.table, self.data.by_id)
 
     def save(self, name: str | None = None) -> str:
         """Put it and its data set on the dashboard. Gives its name there.
@@ -111,7 +151,9 @@ class Run:
         self.data.save()
         measured = replace(self.measured, origin=replace(self.origin, data=self.data.name))
         if name is None and measured.result:
-            return self.name
+            if not measured.is_changed:
+                return self.name
+            name = measured.result.name or None
         if name is not None or not self.origin.model_fingerprint:
             name = index.clean_name(self.name if name is None else name)
         if self.system:
@@ -151,7 +193,7 @@ class Run:
         return importance(self.reader, self.data.example(key))
 
     def test(self, key: object) -> "CategoryTest":
-        """Whether removing an error's supposed cause helps more than a control edit."""
+        """One error's experiment, with each reading behind it."""
         from qaviz.analysis.probes.category_tests import run_category_tests
 
         example = self.data.example(key)
@@ -187,9 +229,12 @@ class Run:
 
     def scored_rows(self) -> "pd.DataFrame":
         """`rows`, for the questions with gold answers."""
+        return self._scored(self.rows)
+
+    def _scored(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         from qaviz.analysis.runs import scored
 
-        if (rows := scored(self.rows)).empty:
+        if (rows := scored(rows)).empty:
             self.data.check_labelled()
             raise QavizError(f"{self.data.name} {UNSCORABLE}")
         return rows
@@ -208,12 +253,10 @@ class Run:
 
     def _repr_html_(self) -> str:
         from qaviz.analysis.runs import scored
-        from qaviz.figures.documents import summary_html
-        from qaviz.figures.results import category_table
+        from qaviz.figures.documents import cause_tables, summary_html
 
         lines = [self._headline(), described(self.name, self.origin)]
-        rows = scored(self.rows)
-        tables = {"Errors": category_table(rows)} if len(rows) else {}
+        tables = cause_tables(rows, {}) if len(rows := scored(self.rows)) else {}
         return summary_html(self.name, lines + assumptions(self.name, self.origin), tables)
 
 

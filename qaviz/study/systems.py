@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 BYTES_A_QUESTION = 800  # in a journal and a table
 
+Build = Callable[[list[Row]], "pd.DataFrame"]
 OnProgress = Callable[[str, int, int], None]  # the task, how much is finished, and of how much
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ class Options:
     again: bool = False  # even if the result is stored
     resume: bool = False  # keep finished work in the home folder until the job is done
     save: bool = False
+    explain: bool = True  # The errors are wanted, and not only the scores.
     on_progress: OnProgress = lambda task, done, total: None
 
 
@@ -48,6 +50,7 @@ class Measured:
     table: "pd.DataFrame"
     origin: Origin
     result: Result | None = None  # if it is stored
+    is_changed: bool = False  # since then
 
 
 def chosen_threshold(threshold: float | None, always_answer: bool = False) -> float | None:
@@ -97,6 +100,7 @@ class System:
         """With a `fingerprint`, any other version of the model is refused."""
         self.model, self.data, self.options, self._fingerprint = model, data, options, fingerprint
         self.name = model.name if isinstance(model, Model) else type(model).__name__
+        self._said: set[str] = set()
 
     @property
     def fingerprint(self) -> str:
@@ -127,13 +131,6 @@ class System:
             raise QavizError(f"{self.name} has changed since this work began. Start it again.")
         return reader
 
-    def with_options(self, **changes: Any) -> "System":
-        """Of the same model, which is not loaded again."""
-        system = System(self.model, self.data, replace(self.options, **changes), self._fingerprint)
-        if "_loaded" in vars(self):
-            system._loaded = self._loaded
-        return system
-
     def stored(self, kind: Kind, **more: Any) -> Result | None:
         def find(settings: Settings) -> Result | None:
             return find_result(kind, self.data.fingerprint, self.fingerprint, settings.variant)
@@ -149,20 +146,30 @@ class System:
         task: str,
         examples: Callable[[], Sequence[Example]],
         work: Work,
-        build: Callable[[list[Row]], "pd.DataFrame"],
+        build: Build,
         **more: Any,
     ) -> Measured:
         """The stored result, or else a new one. `more` are settings of this kind of result."""
-        if not self.options.again and (result := self.stored(kind, **more)):
-            found = Measured(result.load(), replace(result.origin, data=self.data.name), result)
-            self._say(found.origin)
+        if found := self.recall(kind, **more):
             return found
-        chosen = examples()
-        if self.options.save:
-            index.check_room(BYTES_A_QUESTION * len(chosen))
-        with self.working(task, chosen, work, **more) as rows:
-            found = Measured(build(rows), self.origin(**more))
+        with self.measuring(task, examples(), work, build, **more) as found:
             return self.keep(found, kind) if self.options.save else found
+
+    def recall(self, kind: Kind, **more: Any) -> Measured | None:
+        if self.options.again or not (result := self.stored(kind, **more)):
+            return None
+        found = Measured(result.load(), replace(result.origin, data=self.data.name), result)
+        self._say(found.origin)
+        return found
+
+    @contextmanager
+    def measuring(
+        self, task: str, examples: Sequence[Example], work: Work, build: Build, **more: Any
+    ) -> Iterator[Measured]:
+        if self.options.save:
+            index.check_room(BYTES_A_QUESTION * len(examples))
+        with self.working(task, examples, work, **more) as rows:
+            yield Measured(build(rows), self.origin(**more))
 
     @contextmanager
     def working(
@@ -193,7 +200,7 @@ class System:
             origin = replace(origin, source=add_model(self.model).name)
         elif not name:
             raise QavizError("Only a model's name, and not a reader, says whose result this is.")
-        result = save_result(measured.table, kind, origin, name)
+        result = save_result(measured.table, kind, origin, name, measured.result)
         return Measured(measured.table, result.origin, result)
 
     def readable(self, examples: Sequence[Example]) -> list[Example]:
@@ -215,5 +222,6 @@ class System:
         return [example for example in examples if example.id not in refused]
 
     def _say(self, origin: Origin) -> None:
-        for sentence in assumptions(self.name, origin):
+        for sentence in set(assumptions(self.name, origin)) - self._said:
+            self._said.add(sentence)
             log.warning("%s", sentence)

@@ -5,14 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from qaviz.analysis.failures import failures_in_run, with_text
-from qaviz.analysis.runs import MISSING, UNLABELLED, predicted_text
+from qaviz.analysis.experiments import Experiment
+from qaviz.analysis.experiments.records import Change
+from qaviz.analysis.probes.category_tests import described
+from qaviz.analysis.failures import Failure, failures_in_run, with_text
+from qaviz.analysis.runs import MISSING, UNLABELLED, best_text, predicted_text
 from qaviz.data.examples import Example
 
 TEXTS = ["id", "question", "passage", "gold"]
-RESULTS = ["prediction", "exact", "f1", "outcome", "category", "subtype", "evidence", "verdict"]
-RESULTS += ["start", "end", "confidence", "no_answer_probability", "title", "answerable"]
-RESULTS += ["question_type", "answer_type", "rule_category", "note"]
+RESULTS = ["prediction", "exact", "f1", "outcome", "category", "subtype", "evidence", "basis"]
+RESULTS += ["where", "best_span", "withheld", "acceptable", "unsure", "category_confidence"]
+RESULTS += ["change", "answer_after", "not_shown_because", "start", "end", "confidence"]
+RESULTS += ["no_answer_probability", "title", "answerable", "question_type", "answer_type"]
+RESULTS += ["rule_category", "note"]
+_EXPLAINED = ["evidence", "where", "category_confidence", "change", "answer_after", "not_shown_because"]
 PROVENANCE = ["data", "part", "model", "threshold", "qaviz"]
 
 
@@ -25,12 +31,14 @@ def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFra
     """Those of a run's rows whose text is at hand."""
     rows = with_text(rows, by_id)
     examples = [by_id[key] for key in rows["id"].tolist()]
-    if "evidence" not in rows:
-        wrong = rows[rows["category"] != ""]
-        found = [failure.diagnosis.evidence for failure in failures_in_run(wrong, by_id)]
-        rows = rows.assign(evidence=pd.Series(found, wrong.index, str)).fillna({"evidence": ""})
-    spans = rows[["text", "start", "end"]].to_dict("records")
-    rows = rows.assign(prediction=list(map(predicted_text, spans, examples)))
+    wrong = rows[rows["category"] != ""]
+    explained = dict(zip(wrong.index, map(_explained, failures_in_run(wrong, by_id)), strict=True))
+    cells = [explained.get(number) or ("", [], None, "", None, "") for number in rows.index]
+    spans = rows[["text", "start", "end", "best_start", "best_end"]].to_dict("records")
+    rows = rows.join(pd.DataFrame(cells, rows.index, _EXPLAINED)).assign(
+        prediction=list(map(predicted_text, spans, examples)),
+        best_span=list(map(best_text, spans, examples)),
+    )
     rows.loc[rows["outcome"] == UNLABELLED, ["exact", "f1"]] = float("nan")
     texts, own = _texts(examples), _own_columns(examples, [*TEXTS, *RESULTS, *PROVENANCE])
     return pd.concat([texts.set_axis(rows.index), rows[RESULTS], own.set_axis(rows.index)], axis=1)
@@ -39,6 +47,15 @@ def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFra
 def predicted_texts(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> dict[str, str]:
     answered = with_text(rows[rows["outcome"] != MISSING], by_id).to_dict("records")
     return {row["id"]: predicted_text(row, by_id[row["id"]]) for row in answered}
+
+
+def _explained(failure: Failure) -> tuple[Any, ...]:
+    found, tried = failure.diagnosis, failure.explanation.experiment
+    known = found.evidence, failure.explanation.where, found.confidence
+    if not isinstance(tried, Experiment):
+        return *known, "", None, tried.reason if tried else ""
+    change = described(Change(tried.passage_edits, tried.question_edits), failure.example)
+    return *known, change, tried.after.of(failure.example.passage) if tried.after else "", ""
 
 
 def _texts(examples: Sequence[Example]) -> pd.DataFrame:

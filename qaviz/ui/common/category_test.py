@@ -1,13 +1,14 @@
-"""The test of one error's category."""
+"""One error's experiment, run on request."""
 
 import streamlit as st
 
-from qaviz.analysis.probes.category_tests import run_category_tests
+from qaviz.analysis.probes.category_tests import CONFIRMED, NOT_CONFIRMED, NOT_TESTABLE, run_category_tests
 from qaviz.data.examples import Example
 from qaviz.figures import cards, markup
 from qaviz.ui.common import caches, frame
 
-ROLES = ("Before", "Cause removed", "Control")
+ROLES = ("Before", "After", "Control")
+VERDICTS = {CONFIRMED: "a cause is shown", NOT_CONFIRMED: "no cause is shown", NOT_TESTABLE: "there is nothing to try"}
 
 
 def show_category_test(model: str, example: Example) -> None:
@@ -23,7 +24,7 @@ def show_category_test(model: str, example: Example) -> None:
             frame.notice(f"{model} answers this rightly now, so there is nothing to test.")
             return
         st.html(
-            markup.block("qa-strong qa-verdict", f"{model}: {test.verdict}")
+            markup.block("qa-strong qa-verdict", f"{model}: {VERDICTS[test.verdict]}")
             + markup.block("", test.reason)
             + cards.trial_table(dict(zip(ROLES, test.trials, strict=False)), "gold")
         )

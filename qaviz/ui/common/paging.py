@@ -39,5 +39,5 @@ def page_of(rows: pd.DataFrame, marks: Sequence[str] = ()) -> tuple[pd.DataFrame
             beyond = not 1 <= target <= pages
             st.button(label, disabled=beyond, on_click=url.set_value, args=("page", str(target)))
         frame.note(f"{first + 1:,} to {min(first + PAGE_SIZE, len(rows)):,} of {len(rows):,}")
-        st.html(markup.key(["predicted", "gold", *marks]), width="content")
+        st.html(markup.key(dict.fromkeys(["predicted", "gold", *marks])), width="content")
     return rows[first : first + PAGE_SIZE], bar

@@ -5,7 +5,7 @@ from qaviz.analysis.comparison import METRICS
 from qaviz.analysis.summary import lost_table
 from qaviz.data.datasets import DEV, SAMPLE
 from qaviz.figures.estimates import score_intervals
-from qaviz.figures.results import points_lost_bars
+from qaviz.figures.results import lost_with_withheld, points_lost_bars
 from qaviz.ui.common import frame, url
 from qaviz.ui.common.tables import show_table
 from qaviz.ui.compare.compared import Compared
@@ -32,11 +32,12 @@ def scores_view(compared: Compared) -> None:
 
 def categories_view(compared: Compared) -> None:
     runs = dict(sorted(compared.runs.items(), key=lambda each: -each[1]["f1"].mean()))
-    lost = {name: comparison.points_lost(run) for name, run in runs.items()}
+    lost = {name: lost_with_withheld(run) for name, run in runs.items()}
     frame.chart(points_lost_bars(lost))
     frame.note(
         "What each model would gain if every error of a category were right. A whole bar is "
-        "100 minus the model's F1."
+        "100 minus the model's F1. Right answers that the threshold withheld stand apart here, and "
+        "within their categories in the table."
     )
     show_table(lost_table(runs), "points-lost", compared.stamp)
 

@@ -4,10 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from qaviz.analysis.failures import category_counts, failures_in_run
-from qaviz.analysis.probes.category_tests import confirmed_shares
 from qaviz.figures import markup
-from qaviz.figures.cards import failure_card
-from qaviz.figures.results import category_bars, category_label, category_meaning
+from qaviz.figures.cards import FAILURE_MARKS, failure_card
+from qaviz.figures.results import cause_bars, category_label, category_meaning
 from qaviz.figures.tables import csv_file
 from qaviz.store.results import Result
 from qaviz.study.datasets import Dataset
@@ -20,7 +19,7 @@ from qaviz.ui.errors.filters import TO_FIRST_PAGE
 from qaviz.ui.errors.note_form import note_form, open_form
 
 
-def choose_category(model: str, errors: pd.DataFrame) -> str:
+def choose_category(errors: pd.DataFrame) -> str:
     """A list and a bar chart that both choose; "" is every category."""
     counts = category_counts(errors)
     labels = {"": "All"} | {name: category_label(name) for name in counts}
@@ -31,24 +30,11 @@ def choose_category(model: str, errors: pd.DataFrame) -> str:
             clicked = list(counts)[points[0]["point_index"]]
             url.set_value("category", "" if clicked == category else clicked, TO_FIRST_PAGE)
 
-    figure = category_bars({model: counts}, (model, category) if category else None)
+    figure = cause_bars(errors, category)
     frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
     hint = "Click a bar to read that category's errors."
     frame.note(category_meaning(category) if category else hint)
     return category
-
-
-def show_confirmed(errors: pd.DataFrame) -> None:
-    if shares := confirmed_shares(errors):
-        rows = [
-            [category_label(name), f"{tested:,}", f"{confirmed / tested:.0%}"]
-            for name, (confirmed, tested) in shares.items()
-        ]
-        st.html(markup.table(["Category", "Tested", "Confirmed"], rows))
-        frame.note(
-            "A test removes the supposed cause and asks again, beside a control edit. Other "
-            "errors have no such edit."
-        )
 
 
 def list_failures(data: Dataset, label: str, result: Result, errors: pd.DataFrame) -> None:
@@ -56,7 +42,7 @@ def list_failures(data: Dataset, label: str, result: Result, errors: pd.DataFram
         frame.notice("No wrong answer matches these filters.")
         return
     examples, model = caches.examples(data), result.model
-    page, bar = page_of(errors, ["evidence"])
+    page, bar = page_of(errors, FAILURE_MARKS)
     with bar:
         frame.download(
             "CSV",
@@ -74,9 +60,9 @@ def list_failures(data: Dataset, label: str, result: Result, errors: pd.DataFram
             st.html(failure_card(failure, row))
             with st.container(horizontal=True, vertical_alignment="center"):
                 frame.inspect_link(data.name, key, [result])
-                if model:
+                if model and not row["is_tested"]:
                     st.button(
-                        "Test its category",
+                        "Run its experiment",
                         key=f"test {key}",
                         on_click=url.set_value,
                         args=("test", key),

@@ -1,11 +1,12 @@
 """Narrowing a run's errors, and saying which of them cannot be read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
 from qaviz.analysis.failures import containing, errors_of
 from qaviz.analysis.features import QUESTION_TYPES
+from qaviz.analysis.remedies import is_shown
 from qaviz.analysis.runs import MISSING
 from qaviz.data.datasets import BUILT_IN, SAMPLE
 from qaviz.study.datasets import Dataset
@@ -13,6 +14,13 @@ from qaviz.ui.common import caches, frame, url
 from qaviz.ui.common.datasets import offer_download
 
 TO_FIRST_PAGE = ("page", "test", "edit")
+KINDS: dict[str, tuple[str, Callable[[pd.DataFrame], pd.Series]]] = {
+    "": ("All errors", lambda rows: rows["exact"] == 0),
+    "experiment": ("Shown by experiment", is_shown),
+    "text": ("Read from the text", lambda rows: ~is_shown(rows)),
+    "withheld": ("Right answer withheld", lambda rows: rows["withheld"]),
+    "reading": ("Failures of reading", lambda rows: ~rows["withheld"]),
+}
 
 
 def filtered(
@@ -25,6 +33,8 @@ def filtered(
     }
     hint = "In question, passage or id"
     text = url.search("Text", "text", TO_FIRST_PAGE, placeholder=hint, disabled=readable.empty)
+    kind = url.select("Show", "show", {key: each[0] for key, each in KINDS.items()}, resets=TO_FIRST_PAGE)
+    run, readable = (rows[KINDS[kind][1](rows)] for rows in (run, readable))
     shown = errors_of(readable, **filters)
     if text and not readable.empty:
         shown = containing(shown, caches.examples(data), text)

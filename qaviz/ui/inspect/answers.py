@@ -8,6 +8,9 @@ import streamlit as st
 
 from qaviz.analysis.attention_evidence import attention_evidence
 from qaviz.analysis.diagnosis import diagnose
+from qaviz.analysis.experiments import is_right
+from qaviz.analysis.explanations import Explanation
+from qaviz.analysis.failures import errors_of, failures_in_run
 from qaviz.data.examples import Example, Span
 from qaviz.exceptions import QavizError
 from qaviz.figures import cards, markup
@@ -58,14 +61,14 @@ def ask(models: Sequence[str], example: Example) -> dict[str, Answer]:
     return answers
 
 
-def show_answers(answers: Mapping[str, Answer], example: Example) -> None:
+def show_answers(answers: Mapping[str, Answer], example: Example, data: Dataset | None) -> None:
     gold, models = gold_span(example), list(answers)
     st.html(markup.block("qa-headline", example.question))
     in_a_row = 2 if len(models) == 4 else min(3, len(models))
     for first in range(0, len(models), in_a_row):
         columns = st.columns(in_a_row)
         for column, model in zip(columns, models[first:], strict=False):
-            facts = {"Assumed": caches.reader(model).assumption} | _verdict(answers[model], example)
+            facts = {"Assumed": caches.reader(model).assumption} | _verdict(model, answers[model], example, data)
             card = cards.answer_card(model, answers[model], gold, facts)
             column.container(border=True, height="stretch").html(card)
     with st.container(horizontal=True):
@@ -85,8 +88,8 @@ def offer_category_tests(answers: Mapping[str, Answer], example: Example) -> Non
         for model in wrong:
             show_category_test(model, example)
     elif wrong:
-        about = "Removes the supposed cause and asks again, beside a control edit of the same size."
-        st.button("Test the category", help=about, on_click=url.set_value, args=("test", "1"))
+        about = "Tries small changes to the text, each against control changes of the same size."
+        st.button("Find the cause", help=about, on_click=url.set_value, args=("test", "1"))
 
 
 @contextmanager
@@ -102,13 +105,26 @@ def _fetching_plotly() -> Iterator[None]:
     slot.empty()
 
 
-def _verdict(answer: Answer, example: Example) -> dict[str, str]:
+def _verdict(model: str, answer: Answer, example: Example, data: Dataset | None) -> dict[str, str]:
     if not example.labelled:
         return {}
     if score(answer.text, example.gold_texts)[0]:
         return {"Verdict": "Right"}
-    diagnosis = diagnose(example, answer.text, answer.span)
+    found = _stored(model, answer, example, data) or Explanation(diagnose(example, answer.text, answer.span))
+    is_withheld = example.answers and not answer.span and is_right(answer.candidates[0].text, example.gold_texts)
+    verdict = "Its best span is right, but withheld" if is_withheld else "Wrong"
     return {
-        "Verdict": f"Wrong. {cards.category_name(diagnosis)}: {diagnosis.evidence}",
-        "Attention": attention_evidence(diagnosis, answer),
+        "Verdict": f"{verdict}. {cards.explained_name(found)}. {found.diagnosis.evidence}",
+        "Attention": attention_evidence(found.diagnosis, answer),
     }
+
+
+def _stored(model: str, answer: Answer, example: Example, data: Dataset | None) -> Explanation | None:
+    """What Errors says of this same answer."""
+    for result in () if data is None else data.results().values():
+        if result.model == model and not result.outdated and result.origin.settings.threshold == answer.threshold:
+            run = caches.derived(caches.version(result.path), result.load)
+            same = (run["id"] == example.id) & (run["start"] == answer.start) & (run["end"] == answer.end)
+            for failure in failures_in_run(errors_of(run[same]), {example.id: example}):
+                return failure.explanation
+    return None
