@@ -14,9 +14,9 @@ from qaviz.ui.common.datasets import (
     offer_to_run,
 )
 from qaviz.ui.common.tables import offer_csv, stamp_of, stamp_with
-from qaviz.ui.errors.overview import show_overview
 from qaviz.ui.errors import browser
 from qaviz.ui.errors.filters import TO_FIRST_PAGE, explain_gaps, filtered
+from qaviz.ui.errors.overview import show_overview
 
 with frame.page("Errors"):
     with st.container(horizontal=True, vertical_alignment="bottom"):

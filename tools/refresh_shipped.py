@@ -41,7 +41,11 @@ KINDS: dict[Kind, list[str]] = {
 
 def measure(kind: Kind, system: System) -> Measured | None:
     if kind in ("answers", "shares"):
-        return answering.answers(system, explain=True) if kind == "answers" else answering.shares(system)
+        return (
+            answering.answers(system, explain=True)
+            if kind == "answers"
+            else answering.shares(system)
+        )
     study = behaviour.stress if kind == "stress" else behaviour.claims
     return study({system.name: system}).measured[system.name]
 
@@ -70,7 +74,10 @@ def ship(kind: Kind, measured: Measured) -> None:
 
 
 def choose_again(model: str) -> None:
-    files = shipped.FOLDER / file_of("answers", DEV, model), shipped.FOLDER / DEV / shipped.QUESTIONS_FILE
+    files = (
+        shipped.FOLDER / file_of("answers", DEV, model),
+        shipped.FOLDER / DEV / shipped.QUESTIONS_FILE,
+    )
     run = part_of(load_table(files[0], "answers", files[1]), "dev")
     gain = run["best_f1"] - ~run["answerable"]
     threshold = choose_threshold(run["no_answer_probability"], gain, run["passage_checksum"])

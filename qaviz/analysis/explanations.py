@@ -83,9 +83,13 @@ class Explanation:
         }
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any], example: Example, predicted: Span | None) -> "Explanation":
+    def from_row(
+        cls, row: Mapping[str, Any], example: Example, predicted: Span | None
+    ) -> "Explanation":
         source = _quotable(example)
-        evidence, gold, in_passage, in_question, edits, confidence, *tried = json.loads(row["explanation"])
+        evidence, gold, in_passage, in_question, edits, confidence, *tried = json.loads(
+            row["explanation"]
+        )
         [gold_span] = _spans(gold) or [None]
         found = Diagnosis(
             outcome=row["outcome"],
@@ -118,7 +122,9 @@ class Explanation:
 
 def _quotable(example: Example) -> str:
     """With single spaces, as quotations have."""
-    return " ".join(" ".join([example.question, *sorted(example.gold_texts), example.passage]).split())
+    return " ".join(
+        " ".join([example.question, *sorted(example.gold_texts), example.passage]).split()
+    )
 
 
 def _unquoted(evidence: str, source: str) -> list[str | list[int]]:

@@ -1,25 +1,20 @@
 """Finding wrong answers in a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import pandas as pd
 
-from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis, diagnose
+from qaviz.analysis.diagnosis import CATEGORIES, Diagnosis
 from qaviz.analysis.explanations import Explanation
 from qaviz.analysis.runs import (
-    MISSING,
-    NO_PREDICTION,
     passage_checksum,
     predicted_span,
     predicted_text,
     question_checksum,
 )
 from qaviz.data.examples import Example
-from qaviz.scoring import score
-
 
 NOT_STORED = "An earlier release gave this category. Its evidence was not stored."
 _READ = ["id", "start", "end", "text", "outcome", "category", "rule_category", "subtype", "basis"]
@@ -44,8 +39,13 @@ def failures_in_run(errors: pd.DataFrame, examples: Mapping[str, Example]) -> It
         if row["explanation"]:
             found = Explanation.from_row(row, example, span)
         else:
-            category, gold = row.get("rule_category", row["category"]), next(iter(example.answers), None)
-            found = Explanation(Diagnosis(row["outcome"], category, row["subtype"], NOT_STORED, gold, span, (), ()))
+            category, gold = (
+                row.get("rule_category", row["category"]),
+                next(iter(example.answers), None),
+            )
+            found = Explanation(
+                Diagnosis(row["outcome"], category, row["subtype"], NOT_STORED, gold, span, (), ())
+            )
         yield Failure(example, predicted_text(row, example), found)
 
 

@@ -43,11 +43,16 @@ def remedies(run: pd.DataFrame) -> pd.DataFrame:
         rows.append(found)
     abstained = run["outcome"] == "abstained"
     read = run["best_f1"].where(abstained).fillna(run["f1"])
-    remedy = pd.Series(list(map(_remedy, *(run[name].tolist() for name in ("category", "answerable", "outcome")))), run.index)
+    remedy = pd.Series(
+        list(map(_remedy, *(run[name].tolist() for name in ("category", "answerable", "outcome")))),
+        run.index,
+    )
     gains = {name: (1 - read) * (remedy == name) for name in remedy.unique() if name}
     if not run["answerable"].all():  # Otherwise a threshold gains all of this.
         gains[NEVER_WITHHOLDING] = read - run["f1"]
-    table = 100 * pd.DataFrame({name: gain for name, gain in gains.items() if gain.any()}, run.index)
+    table = 100 * pd.DataFrame(
+        {name: gain for name, gain in gains.items() if gain.any()}, run.index
+    )
     for name, each in estimates(table, passages).items() if len(table.columns) else ():
         rows.append((name, CEILING, each.mean, each.low, each.high, int((table[name] > 0).sum())))
     columns = ["remedy", "gain_is", "gain", "low", "high", "questions"]
@@ -58,7 +63,10 @@ def remedies(run: pd.DataFrame) -> pd.DataFrame:
 def cause_table(run: pd.DataFrame) -> pd.DataFrame:
     """Each category's errors: how many are shown by experiment, and how many were withheld."""
     errors = errors_of(run)
-    shown, withheld = category_counts(errors[is_shown(errors)]), category_counts(errors[errors["withheld"]])
+    shown, withheld = (
+        category_counts(errors[is_shown(errors)]),
+        category_counts(errors[errors["withheld"]]),
+    )
     return pd.DataFrame(
         [
             (name, count, shown.get(name, 0), count - shown.get(name, 0), withheld.get(name, 0))
@@ -80,7 +88,9 @@ def sample_note(run: pd.DataFrame) -> str:
     errors = errors_of(run[run["outcome"] != MISSING])
     tested = errors[errors["is_tested"]]
     if tested.empty:
-        return "No experiments have run, so every category is read from the text." * bool(len(errors))
+        return "No experiments have run, so every category is read from the text." * bool(
+            len(errors)
+        )
     shown = (100.0 * (tested["basis"] == EXPERIMENT)).to_frame("shown")
     share = estimates(shown, tested["passage_checksum"])["shown"]
     if len(tested) == len(errors):
@@ -109,8 +119,12 @@ def recurring(run: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFram
             key = "Words not linked", frozenset((stem(asked), stem(stated)))
             groups.setdefault(key, []).append((f"“{asked}” and “{stated}”", is_proven))
     rows = [_group(kind, key, cases) for (kind, key), cases in groups.items() if len(cases) > 1]
-    table = pd.DataFrame(rows, columns=["cause", "what", "errors", "shown_by_experiment", "such_as"])
-    ranked = table.sort_values(["cause", "errors", "shown_by_experiment"], ascending=False, kind="stable")
+    table = pd.DataFrame(
+        rows, columns=["cause", "what", "errors", "shown_by_experiment", "such_as"]
+    )
+    ranked = table.sort_values(
+        ["cause", "errors", "shown_by_experiment"], ascending=False, kind="stable"
+    )
     return ranked.groupby("cause").head(MOST_PAIRS).reset_index(drop=True)
 
 
@@ -155,7 +169,9 @@ def _pairs(example: Example, edits: tuple[Edit, ...]) -> Iterator[tuple[str, str
 
 def _group(kind: str, key: object, cases: list[tuple[str, bool]]) -> tuple[str, str, int, int, str]:
     # Those that an experiment showed are the surer examples.
-    surest = [text for text, is_proven in cases if text and is_proven] or [text for text, _ in cases if text]
+    surest = [text for text, is_proven in cases if text and is_proven] or [
+        text for text, _ in cases if text
+    ]
     commonest = [text for text, _ in Counter(surest).most_common(MOST_EXAMPLES)]
     counts = len(cases), sum(is_proven for _, is_proven in cases)
     if isinstance(key, str):

@@ -130,7 +130,10 @@ def _of_question(example: Example) -> Row:
 
 
 def _of_answer(
-    example: Example, prediction: TextPrediction | None, span: Span | None, best_span: Span | None = None
+    example: Example,
+    prediction: TextPrediction | None,
+    span: Span | None,
+    best_span: Span | None = None,
 ) -> Row:
     golds, text = example.gold_texts, prediction.text if prediction else ""
     exact, f1 = best = score(text if prediction else None, golds)
@@ -147,7 +150,9 @@ def _of_answer(
         at_gold = (place for place in places if any(map(place.overlaps, example.gold_spans)))
         span = next(at_gold, places[0] if places else None)
     span = span or Span(0, 0)
-    best_span = declined and (best_span or next(iter(occurrences(declined, example.passage)), None)) or Span(0, 0)
+    best_span = (
+        declined and (best_span or next(iter(occurrences(declined, example.passage)), None))
+    ) or Span(0, 0)
     return {
         "start": span.start,
         "end": span.end,

@@ -38,9 +38,7 @@ def summary_tables(
             for change, rows in comparison.changes(*both).items()
         ).fillna(0),
         "points_lost": lost_table(shared),
-        "causes": pd.DataFrame(
-            {"model": name} | _of_errors(run) for name, run in shared.items()
-        ),
+        "causes": pd.DataFrame({"model": name} | _of_errors(run) for name, run in shared.items()),
         "worst_slices": pd.concat([slices.worst_slices(by_slice, name, most) for name in runs]),
         "slices": by_slice,
         "no_answer": pd.DataFrame(

@@ -155,7 +155,9 @@ def record(
 def experiments(
     model: Model,
     data: Annotated[str, typer.Option(help="A data set's name, or a file to import.")] = DEV,
-    errors: Annotated[int | None, typer.Option(min=0, help="A seeded sample. Default: all.")] = None,
+    errors: Annotated[
+        int | None, typer.Option(min=0, help="A seeded sample. Default: all.")
+    ] = None,
     threshold: Threshold = None,
     always_answer: AlwaysAnswer = False,
     device: Device = "auto",

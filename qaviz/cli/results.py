@@ -73,7 +73,9 @@ def evaluate(
     from qaviz.scoring import GROUPS
     from qaviz.study.provenance import described
 
-    run = _run(data, predictions, scores, (threshold, always_answer, device), columns, explain=False)
+    run = _run(
+        data, predictions, scores, (threshold, always_answer, device), columns, explain=False
+    )
     found, best = run.scores, {}
     try:
         best = run.best_thresholds if best_threshold or scores else {}
@@ -161,4 +163,6 @@ def _run(
     with options_for(*reading) as options:
         questions = qaviz.dataset(data, columns=columns)
         questions.check_labelled()
-        return evaluating.evaluate(source, questions, replace(options, explain=explain), scores, columns)
+        return evaluating.evaluate(
+            source, questions, replace(options, explain=explain), scores, columns
+        )

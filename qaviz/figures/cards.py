@@ -63,8 +63,11 @@ def failure_card(failure: Failure, row: Mapping[str, Any], *, can_unfold: bool =
         + facts(
             {
                 "Gold": gold_text(example),
-                "Predicted": (failure.prediction or "No answer") + " (acceptable)" * bool(row["acceptable"]),
-                "Withheld": f"{would_say} (right, but the threshold refused it)".strip() if row["withheld"] else "",
+                "Predicted": (failure.prediction or "No answer")
+                + " (acceptable)" * bool(row["acceptable"]),
+                "Withheld": f"{would_say} (right, but the threshold refused it)".strip()
+                if row["withheld"]
+                else "",
                 "Best span": "" if row["withheld"] else would_say,
                 "Your category": category_label(row["category"]) if is_corrected else "",
                 "Your note": row.get("note", ""),
@@ -105,7 +108,12 @@ def _before_and_after(failure: Failure, shown: Experiment) -> str:
     rows = [
         ["Before", "As asked", failure.prediction or "No answer", f"{shown.gold_before:.0%}"],
         ["After", change, after, f"{shown.gold_after:.0%}"],
-        ["Controls", f"{shown.controls} other changes of that size", "", f"at most {shown.gold_control:.0%}"],
+        [
+            "Controls",
+            f"{shown.controls} other changes of that size",
+            "",
+            f"at most {shown.gold_control:.0%}",
+        ],
     ]
     return table(["", "Change", "Answer", "P(gold)" if example.answers else "P(no answer)"], rows)
 

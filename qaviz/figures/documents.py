@@ -6,15 +6,21 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from qaviz.analysis.comparison import points_lost
+from qaviz.analysis import remedies
 from qaviz.analysis.failures import category_counts, errors_of, failures_in_run, with_text
 from qaviz.data.examples import Example
 from qaviz.data.sentences import sentences_around
 from qaviz.figures import cards, markup, palette
 from qaviz.figures.estimates import score_intervals
 from qaviz.figures.grids import Grid, grids, peak_of
-from qaviz.analysis import remedies
-from qaviz.figures.results import ABOUT_REMEDIES, lost_with_withheld, remedy_cells, category_label, category_meaning, points_lost_bars
+from qaviz.figures.results import (
+    ABOUT_REMEDIES,
+    category_label,
+    category_meaning,
+    lost_with_withheld,
+    points_lost_bars,
+    remedy_cells,
+)
 from qaviz.figures.tables import TITLES, readable
 from qaviz.readers.answer import Answer
 
@@ -62,10 +68,14 @@ def summary_html(title: str, lines: Iterable[str], tables: Mapping[str, pd.DataF
 def cause_tables(run: pd.DataFrame, examples: Mapping[str, Example]) -> dict[str, pd.DataFrame]:
     """Why a run's answers are wrong, for people to read, by heading."""
     causes = remedies.cause_table(run)
-    ranked = pd.DataFrame(remedy_cells(remedies.remedies(run)), columns=["Remedy", "F1", "95% interval"])
+    ranked = pd.DataFrame(
+        remedy_cells(remedies.remedies(run)), columns=["Remedy", "F1", "95% interval"]
+    )
     tables = {
         f"What would help most. {ABOUT_REMEDIES}": ranked,
-        f"Errors. {remedies.sample_note(run)}": readable(causes.assign(category=causes["category"].map(category_label))),
+        f"Errors. {remedies.sample_note(run)}": readable(
+            causes.assign(category=causes["category"].map(category_label))
+        ),
         "Recurring causes": readable(remedies.recurring(run, examples)),
     }
     return {heading: table for heading, table in tables.items() if len(table)}
@@ -94,7 +104,10 @@ def report_html(
     for model, run in runs.items():
         parts += [
             f"<h2>Errors of {escape(model)}</h2>",
-            *(markup.block("qa-strong", heading) + _table(table) for heading, table in cause_tables(run, examples).items()),
+            *(
+                markup.block("qa-strong", heading) + _table(table)
+                for heading, table in cause_tables(run, examples).items()
+            ),
             markup.key(cards.FAILURE_MARKS),
         ]
         for category, count in category_counts(errors_of(run)).items():

@@ -7,11 +7,11 @@ import plotly.graph_objects as go
 
 from qaviz.analysis.comparison import points_lost
 from qaviz.analysis.diagnosis import CATEGORIES
-from qaviz.analysis.failures import category_counts, errors_of
+from qaviz.analysis.failures import category_counts
+from qaviz.analysis.remedies import CEILING, is_shown
 from qaviz.figures import palette
 from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, Layout, literal
 from qaviz.figures.tables import interval
-from qaviz.analysis.remedies import CEILING, is_shown
 
 WITHHELD = "Right answer withheld"
 ABOUT_REMEDIES = (
@@ -53,10 +53,14 @@ def cause_bars(errors: pd.DataFrame, chosen: str = "") -> go.Figure:
     labels = [literal(category_label(name)) for name in totals]
     opacities = [1 if chosen in ("", name) else 0.35 for name in totals]
     bars = []
-    for index, (basis, of_basis) in enumerate((("Shown by experiment", shown), ("Read from the text", ~shown))):
+    for index, (basis, of_basis) in enumerate(
+        (("Shown by experiment", shown), ("Read from the text", ~shown))
+    ):
         for is_withheld in (False, True):
             counts = category_counts(errors[of_basis & (errors["withheld"] == is_withheld)])
-            hatching = {"shape": "/", "fillmode": "overlay", "fgcolor": "white"} if is_withheld else {}
+            hatching = (
+                {"shape": "/", "fillmode": "overlay", "fgcolor": "white"} if is_withheld else {}
+            )
             colour = (palette.SERIES[0], palette.NEUTRAL)[index]
             bars.append(
                 go.Bar(
@@ -73,9 +77,25 @@ def cause_bars(errors: pd.DataFrame, chosen: str = "") -> go.Figure:
     sums = {"text": [f"{count:,}" for count in totals.values()], "textposition": "outside"}
     bars[-1].update(sums, cliponaxis=False, constraintext="none")
     layout = _bar_layout(len(labels), 1, "Wrong answers")
-    legend = {"y": -0.28, "yanchor": "top", "x": 0, "xref": "container", "orientation": "h", "traceorder": "normal"}
+    legend = {
+        "y": -0.28,
+        "yanchor": "top",
+        "x": 0,
+        "xref": "container",
+        "orientation": "h",
+        "traceorder": "normal",
+    }
     fixed = {"itemclick": False, "itemdoubleclick": False}
-    return go.Figure(bars, layout | {"barmode": "stack", "legend": legend | fixed, "showlegend": True, "height": layout["height"] + 90})
+    return go.Figure(
+        bars,
+        layout
+        | {
+            "barmode": "stack",
+            "legend": legend | fixed,
+            "showlegend": True,
+            "height": layout["height"] + 90,
+        },
+    )
 
 
 def categories_in(counts: Mapping[str, Mapping[str, float]]) -> list[str]:

@@ -13,12 +13,13 @@ import pandas as pd
 from qaviz.analysis.diagnosis import diagnose
 from qaviz.analysis.explanations import TEXT, Explanation
 from qaviz.analysis.failures import with_text
-from qaviz.analysis.runs import NO_PREDICTION, predicted_span
 from qaviz.analysis.features import question_type
 from qaviz.analysis.runs import (
     MISSING,
+    NO_PREDICTION,
     UNLABELLED,
     passage_checksum,
+    predicted_span,
     predicted_text,
     question_checksum,
 )
@@ -142,7 +143,11 @@ def _with_evidence(run: pd.DataFrame, examples: dict[str, Example]) -> pd.DataFr
     cells = {}
     for number, row in with_text(run[run["category"] != ""], examples).to_dict("index").items():
         example, text = examples[row["id"]], predicted_text(row, examples[row["id"]])
-        found = NO_PREDICTION if row["outcome"] == MISSING else diagnose(example, text, predicted_span(row))
+        found = (
+            NO_PREDICTION
+            if row["outcome"] == MISSING
+            else diagnose(example, text, predicted_span(row))
+        )
         if (found.outcome, found.category) == (row["outcome"], row["category"]):
             cells[number] = Explanation(found).columns(example)["explanation"]
     return run.assign(explanation=pd.Series(cells, dtype=str).reindex(run.index, fill_value=""))

@@ -122,7 +122,9 @@ def find_result(kind: Kind, data: str, model: str, variant: str = "") -> Result 
     return None
 
 
-def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "", extends: Result | None = None) -> Result:
+def save_result(
+    table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "", extends: Result | None = None
+) -> Result:
     """A name that another run has gets a number. Only a result that this `extends` is replaced."""
     from qaviz.store.tables import table_bytes
 
@@ -136,7 +138,11 @@ def save_result(table: "pd.DataFrame", kind: Kind, origin: Origin, name: str = "
         result = Result(kind, name, origin, home_folder() / file)
         stored = _results(kind, origin.data_fingerprint)
         extended = extends.number if extends and extends.name == name else 0
-        twins = [each for each in stored if each.number and (each.number == extended or _content(each) == _content(result))]
+        twins = [
+            each
+            for each in stored
+            if each.number and (each.number == extended or _content(each) == _content(result))
+        ]
         if name:
             taken = [
                 *listed_models(),

@@ -3,7 +3,6 @@
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,7 +49,9 @@ def answers(system: System, *, explain: bool) -> Measured:
 
     def build(rows: list[Row]) -> "pd.DataFrame":
         by_id = {row["id"]: row for row in rows}
-        return run_from_rows([by_id.get(e.id) or predicted_row(e, None) for e in system.data.examples])
+        return run_from_rows(
+            [by_id.get(e.id) or predicted_row(e, None) for e in system.data.examples]
+        )
 
     def readable() -> list[Example]:
         return system.readable(system.data.examples)
@@ -91,7 +92,11 @@ def experiments(system: System, run: Measured, count: int | None) -> Measured:
     def work(examples: Sequence[Example]) -> Iterator[Row]:
         for some in _batches(sorted(examples, key=lambda example: len(example.passage))):
             # In a near tie, another batch can give another answer than the run's.
-            asked = [(e, p) for e, p in system.reader.predict(some) if p.span == predicted_span(rows[e.id])]
+            asked = [
+                (e, p)
+                for e, p in system.reader.predict(some)
+                if p.span == predicted_span(rows[e.id])
+            ]
             causes = find_causes(system.reader, asked)
             for example in some:
                 row = rows[example.id]
@@ -125,7 +130,11 @@ def shares(system: System) -> Measured | None:
             yield shares_row(example, predictions)
 
     return system.measure(
-        "shares", "Trying every share", lambda: system.readable(system.data.examples), work, pd.DataFrame
+        "shares",
+        "Trying every share",
+        lambda: system.readable(system.data.examples),
+        work,
+        pd.DataFrame,
     )
 
 
@@ -134,8 +143,14 @@ def _same_as_stored(system: System, found: Measured) -> Measured | None:
     if not (result := system.stored("answers")) or result.origin.version != VERSION:
         return None
     stored, columns = result.load(), ["start", "end", "best_start", "best_end"]
-    old, new = (each.set_index("id")[columns].sort_index().to_numpy() for each in (stored, found.table))
-    return Measured(stored, found.origin, result) if old.shape == new.shape and (old == new).all() else None
+    old, new = (
+        each.set_index("id")[columns].sort_index().to_numpy() for each in (stored, found.table)
+    )
+    return (
+        Measured(stored, found.origin, result)
+        if old.shape == new.shape and (old == new).all()
+        else None
+    )
 
 
 def _draw(key: str) -> bytes:

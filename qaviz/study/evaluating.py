@@ -49,7 +49,9 @@ def model_run(system: System) -> Run:
     explain = system.options.explain and (system.options.resume or system.options.save)
     measured = answering.answers(system, explain=explain)
     name = labelled(system.name, measured.origin.settings.variant)
-    return Run(name, system.data, measured, system, awaits_experiments=not (explain or measured.result))
+    return Run(
+        name, system.data, measured, system, awaits_experiments=not (explain or measured.result)
+    )
 
 
 def record(model: str, data: Dataset, options: Options) -> Run:

@@ -34,7 +34,13 @@ class Run:
     may wait until something asks for the errors."""
 
     def __init__(
-        self, name: str, data: Dataset, measured: Measured | None, system: System | None = None, *, awaits_experiments: bool = False
+        self,
+        name: str,
+        data: Dataset,
+        measured: Measured | None,
+        system: System | None = None,
+        *,
+        awaits_experiments: bool = False,
     ) -> None:
         self.name, self.data, self.system = name, data, system
         self._measured = measured
@@ -134,7 +140,9 @@ class Run:
             raise QavizError(f"{self.name} is from an earlier release. Run the model again first.")
         if errors is not None and errors < 0:
             raise QavizError("The number of errors cannot be negative.")
-        return Run(self.name, self.data, answering.experiments(system, self._answers, errors), system)
+        return Run(
+            self.name, self.data, answering.experiments(system, self._answers, errors), system
+        )
 
     @property
     def predictions(self) -> dict[str, str]:

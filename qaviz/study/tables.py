@@ -7,8 +7,8 @@ import pandas as pd
 
 from qaviz.analysis.experiments import Experiment
 from qaviz.analysis.experiments.records import Change
-from qaviz.analysis.probes.category_tests import described
 from qaviz.analysis.failures import Failure, failures_in_run, with_text
+from qaviz.analysis.probes.category_tests import described
 from qaviz.analysis.runs import MISSING, UNLABELLED, best_text, predicted_text
 from qaviz.data.examples import Example
 
@@ -18,7 +18,14 @@ RESULTS += ["where", "best_span", "withheld", "acceptable", "unsure", "category_
 RESULTS += ["change", "answer_after", "not_shown_because", "start", "end", "confidence"]
 RESULTS += ["no_answer_probability", "title", "answerable", "question_type", "answer_type"]
 RESULTS += ["rule_category", "note"]
-_EXPLAINED = ["evidence", "where", "category_confidence", "change", "answer_after", "not_shown_because"]
+_EXPLAINED = [
+    "evidence",
+    "where",
+    "category_confidence",
+    "change",
+    "answer_after",
+    "not_shown_because",
+]
 PROVENANCE = ["data", "part", "model", "threshold", "qaviz"]
 
 

@@ -55,7 +55,7 @@ def run_category_tests(
 
 def _test(asked: Trial, search: Search) -> CategoryTest:
     trials = [asked] + [
-        Trial(_described(each.change, asked.example), each.example, each.prediction)
+        Trial(described(each.change, asked.example), each.example, each.prediction)
         for each in search.readings
     ]
     if isinstance(search.conclusion, Experiment):
@@ -64,7 +64,7 @@ def _test(asked: Trial, search: Search) -> CategoryTest:
     return CategoryTest(verdict, search.conclusion.reason, trials)
 
 
-def _described(change: Change, example: Example) -> str:
+def described(change: Change, example: Example) -> str:
     if change.question:
         return f"Asked {quote(apply(example.question, change.question))}"
     return "Without " + " and ".join(quote(e.span.of(example.passage)) for e in change.passage)

@@ -2,13 +2,22 @@
 
 import streamlit as st
 
-from qaviz.analysis.probes.category_tests import CONFIRMED, NOT_CONFIRMED, NOT_TESTABLE, run_category_tests
+from qaviz.analysis.probes.category_tests import (
+    CONFIRMED,
+    NOT_CONFIRMED,
+    NOT_TESTABLE,
+    run_category_tests,
+)
 from qaviz.data.examples import Example
 from qaviz.figures import cards, markup
 from qaviz.ui.common import caches, frame
 
 ROLES = ("Before", "After", "Control")
-VERDICTS = {CONFIRMED: "a cause is shown", NOT_CONFIRMED: "no cause is shown", NOT_TESTABLE: "there is nothing to try"}
+VERDICTS = {
+    CONFIRMED: "a cause is shown",
+    NOT_CONFIRMED: "no cause is shown",
+    NOT_TESTABLE: "there is nothing to try",
+}
 
 
 def show_category_test(model: str, example: Example) -> None:

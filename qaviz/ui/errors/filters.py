@@ -33,7 +33,9 @@ def filtered(
     }
     hint = "In question, passage or id"
     text = url.search("Text", "text", TO_FIRST_PAGE, placeholder=hint, disabled=readable.empty)
-    kind = url.select("Show", "show", {key: each[0] for key, each in KINDS.items()}, resets=TO_FIRST_PAGE)
+    kind = url.select(
+        "Show", "show", {key: each[0] for key, each in KINDS.items()}, resets=TO_FIRST_PAGE
+    )
     run, readable = (rows[KINDS[kind][1](rows)] for rows in (run, readable))
     shown = errors_of(readable, **filters)
     if text and not readable.empty:

@@ -13,25 +13,30 @@ from qaviz.store.results import Result
 from qaviz.study.datasets import Dataset
 from qaviz.ui.common import abstaining, caches, frame, jobs
 from qaviz.ui.common.tables import Stamp, offer_csv
-from qaviz.version import VERSION
 
 FIRST_SHOWN = 4
 
 
 def show_overview(data: Dataset, result: Result, run: pd.DataFrame, stamp: Stamp) -> None:
     key = result, data.has_text, latest_revision()
-    ranked, note = caches.derived(("remedies", key), lambda: (remedies.remedies(run), remedies.sample_note(run)))
+    ranked, note = caches.derived(
+        ("remedies", key), lambda: (remedies.remedies(run), remedies.sample_note(run))
+    )
     if errors_of(run).empty:
         return
     left, right = st.columns(2, gap="large")
     with left:
         cells = remedy_cells(ranked)
-        st.html(markup.folded_table(["What would help most", "F1", "95% interval"], cells, FIRST_SHOWN))
+        st.html(
+            markup.folded_table(["What would help most", "F1", "95% interval"], cells, FIRST_SHOWN)
+        )
         with st.container(horizontal=True):
             frame.note(ABOUT_REMEDIES)
             offer_csv(ranked, "remedies", stamp)
     with right:
-        found = caches.derived(("recurring", key), lambda: remedies.recurring(run, caches.examples(data)))
+        found = caches.derived(
+            ("recurring", key), lambda: remedies.recurring(run, caches.examples(data))
+        )
         if len(found):
             _show_recurring(found)
         with st.container(horizontal=True):
@@ -46,13 +51,16 @@ def _show_recurring(found: pd.DataFrame) -> None:
     ordered = found.iloc[found.groupby("cause").cumcount().argsort(kind="stable")]
     cells = [
         [
-            f"{row['cause']}: {row['what']}" + (f" ({row['such_as'].partition(', ')[0]})" if row["such_as"] else ""),
+            f"{row['cause']}: {row['what']}"
+            + (f" ({row['such_as'].partition(', ')[0]})" if row["such_as"] else ""),
             f"{row['errors']:,}",
             f"{row['shown_by_experiment']:,}",
         ]
         for row in ordered.to_dict("records")
     ]
-    st.html(markup.folded_table(["Recurring causes", "Errors", "By experiment"], cells, FIRST_SHOWN))
+    st.html(
+        markup.folded_table(["Recurring causes", "Errors", "By experiment"], cells, FIRST_SHOWN)
+    )
 
 
 def _offer_experiments(data: Dataset, result: Result, run: pd.DataFrame) -> None:

@@ -68,7 +68,9 @@ def show_answers(answers: Mapping[str, Answer], example: Example, data: Dataset 
     for first in range(0, len(models), in_a_row):
         columns = st.columns(in_a_row)
         for column, model in zip(columns, models[first:], strict=False):
-            facts = {"Assumed": caches.reader(model).assumption} | _verdict(model, answers[model], example, data)
+            facts = {"Assumed": caches.reader(model).assumption} | _verdict(
+                model, answers[model], example, data
+            )
             card = cards.answer_card(model, answers[model], gold, facts)
             column.container(border=True, height="stretch").html(card)
     with st.container(horizontal=True):
@@ -110,8 +112,14 @@ def _verdict(model: str, answer: Answer, example: Example, data: Dataset | None)
         return {}
     if score(answer.text, example.gold_texts)[0]:
         return {"Verdict": "Right"}
-    found = _stored(model, answer, example, data) or Explanation(diagnose(example, answer.text, answer.span))
-    is_withheld = example.answers and not answer.span and is_right(answer.candidates[0].text, example.gold_texts)
+    found = _stored(model, answer, example, data) or Explanation(
+        diagnose(example, answer.text, answer.span)
+    )
+    is_withheld = (
+        example.answers
+        and not answer.span
+        and is_right(answer.candidates[0].text, example.gold_texts)
+    )
     verdict = "Its best span is right, but withheld" if is_withheld else "Wrong"
     return {
         "Verdict": f"{verdict}. {cards.explained_name(found)}. {found.diagnosis.evidence}",
@@ -119,12 +127,22 @@ def _verdict(model: str, answer: Answer, example: Example, data: Dataset | None)
     }
 
 
-def _stored(model: str, answer: Answer, example: Example, data: Dataset | None) -> Explanation | None:
+def _stored(
+    model: str, answer: Answer, example: Example, data: Dataset | None
+) -> Explanation | None:
     """What Errors says of this same answer."""
     for result in () if data is None else data.results().values():
-        if result.model == model and not result.outdated and result.origin.settings.threshold == answer.threshold:
+        if (
+            result.model == model
+            and not result.outdated
+            and result.origin.settings.threshold == answer.threshold
+        ):
             run = caches.derived(caches.version(result.path), result.load)
-            same = (run["id"] == example.id) & (run["start"] == answer.start) & (run["end"] == answer.end)
+            same = (
+                (run["id"] == example.id)
+                & (run["start"] == answer.start)
+                & (run["end"] == answer.end)
+            )
             for failure in failures_in_run(errors_of(run[same]), {example.id: example}):
                 return failure.explanation
     return None
