@@ -1,5 +1,7 @@
 """What ships in trained/ is what the models and rules give, and what the docs say."""
 
+import re
+
 import pandas as pd
 import pytest
 from support import SHIPPED, load, shipped
@@ -8,7 +10,7 @@ from qaviz.analysis.claims import measure
 from qaviz.analysis.comparison import REPORTED, part_of, run_scores
 from qaviz.analysis.diagnosis import CATEGORIES
 from qaviz.analysis.failures import category_counts, errors_of, with_text
-from qaviz.analysis.probes.category_tests import run_category_tests
+from qaviz.analysis.experiments import Experiment, find_causes
 from qaviz.analysis.runs import make_run, predicted_span
 from qaviz.analysis.stress.results import made_again
 from qaviz.analysis.thresholds import share_curves
@@ -17,6 +19,7 @@ from qaviz.data.formats import read_examples
 from qaviz.data.model_folder import load_config
 from qaviz.locations import ROOT, TRAINED
 from qaviz.readers.answer import Candidate, Prediction
+from qaviz.training.thresholds import choose_threshold
 
 REFERENCE = "hf:deepset/tinyroberta-squad2"
 
@@ -25,6 +28,8 @@ def assert_same_results(kept, fresh):
     columns = ["id", "start", "end", "exact", "f1", "outcome", "category", "question_type"]
     columns += ["subtype", "answer_type", "overlap"]
     kept = kept[kept["id"].isin(fresh["id"])].reset_index()
+    for name in ("category", "subtype"):  # `fresh` is read from the text alone.
+        kept[name] = kept[name].mask(kept["basis"] == "experiment", fresh[name])
     pd.testing.assert_frame_equal(kept[columns], fresh[columns], check_dtype=False)
 
 
@@ -54,10 +59,10 @@ def test_the_dev_run_is_what_the_model_answers_and_the_rules_say(model, squad_fi
     some = examples[::150]
     answered = list(load(model).predict(some))
     assert_same_results(run, make_run(some, answered))
-    verdicts = {
-        key: test.verdict for key, test in run_category_tests(load(model), answered).items()
-    }
-    assert verdicts == run.set_index("id")["verdict"][list(verdicts)].to_dict()
+    causes = find_causes(load(model), answered)
+    shown = {key: each.category for key, each in causes.items() if isinstance(each, Experiment)}
+    kept = run[run["id"].isin(causes) & (run["basis"] == "experiment")]
+    assert shown == dict(zip(kept["id"], kept["category"], strict=True))
 
 
 @pytest.mark.parametrize("model", ["hybrid", REFERENCE])
@@ -108,6 +113,19 @@ def test_the_docs_quote_the_runs(document, models):
         for part in ("dev", "test"):
             scores = run_scores(part_of(shipped(model), part))
             assert f"{scores['f1']:.2f}" in rows and f"{scores['exact']:.2f}" in rows
+
+
+@pytest.mark.parametrize("model", [*SHIPPED, REFERENCE])
+def test_the_dev_runs_quote_nothing_of_squad(model):
+    assert not re.search(r"“[^”\"]{25}", " ".join(shipped(model)["explanation"]))
+
+
+@pytest.mark.parametrize("model", SHIPPED)
+def test_a_threshold_is_the_nearest_to_a_half_that_is_within_noise_of_the_best(model):
+    run = part_of(shipped(model), "dev")
+    gain = run["best_f1"] - ~run["answerable"]
+    chosen = choose_threshold(run["no_answer_probability"], gain, run["passage_checksum"])
+    assert chosen == load(model).threshold
 
 
 def test_trained_stays_small():

@@ -100,13 +100,13 @@ class Explanation:
             predicted=predicted,
             passage_marks=_spans(in_passage),
             question_marks=_spans(in_question),
-            question_edits=tuple(Edit(*_spans(edit[:2]), _text(edit[2], source)) for edit in edits),
+            question_edits=tuple(Edit(Span(at, at + length), _text(text, source)) for at, length, text in edits),
             confidence=confidence,
             unsure=bool(row["unsure"]),
         )
         if row["basis"] != EXPERIMENT:
             return cls(found, Untested(*tried) if tried else None)
-        texts, after, *figures = tried
+        texts, after, controls, before, changed, control = tried
         changes = zip(found.passage_marks, texts, strict=True)
         shown = Experiment(
             found.category,
@@ -114,8 +114,8 @@ class Explanation:
             tuple(Edit(span, _text(text, source)) for span, text in changes),
             found.question_edits,
             next(iter(_spans(after)), None),
-            *figures,
-            evidence=found.evidence,
+            *(controls, before, changed, control),
+            found.evidence,
         )
         return cls(found, shown)
 

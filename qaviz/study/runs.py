@@ -13,6 +13,7 @@ from qaviz.data.formats import TextPrediction
 from qaviz.exceptions import QavizError
 from qaviz.store import index
 from qaviz.store.results import Origin, Settings, save_result
+from qaviz.study import answering
 from qaviz.study.datasets import UNSCORABLE, Dataset
 from qaviz.study.provenance import about, assumptions, described
 from qaviz.study.systems import BYTES_A_QUESTION, Measured, OnProgress, System

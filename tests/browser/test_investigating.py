@@ -26,7 +26,7 @@ def correct(page, category, note):
 
 def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tmp_path):
     errors = errors_of(sample_run("hybrid"), category="semantic_relation")
-    index = list(errors["verdict"] != "not testable").index(True)
+    index = list(errors["basis"]).index("experiment")
     turned, place = divmod(index, 5)
     error, own = errors.iloc[index], "<b>Kind</b> of ![x](//127.0.0.1:9/a)"
     with dashboard(tmp_path) as address:
@@ -35,9 +35,8 @@ def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tm
         page.locator(".bars .point").nth(2).click(force=True)
         expect(page.get_by_text(f"1 to 5 of {len(errors)}")).to_be_visible()
         page = visit(f"{page.url}&page={turned + 1}")
-        page.get_by_role("button", name="Test its category").nth(place).click()
-        expect(page.locator(".qa-verdict")).to_have_text(f"hybrid: {error['verdict']}")
-        expect(page.get_by_role("cell", name="Control", exact=True)).to_be_visible()
+        expect(page.locator(".qa-facts").nth(place)).to_contain_text("shown by experiment")
+        expect(page.get_by_role("cell", name="Controls", exact=True).first).to_be_visible()
         page.get_by_role("button", name="Correct or note").nth(place).click()
         correct(page, own, "=cod is a fish")
         expect(page.locator(".bartext").nth(2)).to_have_text(str(len(errors) - 1))
