@@ -58,17 +58,13 @@ def file_of(kind: Kind, data: str, model: str) -> str:
 def ship(kind: Kind, measured: Measured) -> None:
     origin = measured.origin
     file = file_of(kind, origin.data, origin.source)
-<<<<<<< HEAD
     shared = shipped.QUESTION_COLUMNS if kind == "answers" else set()
     write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind, without=shared))
     if shared:
         questions = table_bytes(measured.table, kind, without=FORMATS[kind][-1].keys() - shared)
         write_bytes(shipped.FOLDER / origin.data / shipped.QUESTIONS_FILE, questions)
-    index = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
-=======
     write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind))
     index: dict[str, Any] = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
->>>>>>> main
     rows = {row["file"]: row for row in index["results"]}
     rows[file] = index_row(Result(kind, "", origin, Path(file)), file)
     # The official file has the same questions as any complete copy, whatever else it holds.
