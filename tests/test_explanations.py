@@ -31,24 +31,32 @@ def test_a_run_gives_back_each_experiment_and_holds_none_of_the_text(sample):
     for failure in failures:
         kept, made = failure.explanation.experiment, fresh[failure.example.id]
         if isinstance(made, Experiment):
-            figures = {name: getattr(kept, name) for name in ("gold_before", "gold_after", "gold_control")}
-            assert figures == pytest.approx({name: getattr(made, name) for name in figures}, abs=2e-3)
+            figures = {
+                name: getattr(kept, name) for name in ("gold_before", "gold_after", "gold_control")
+            }
+            assert figures == pytest.approx(
+                {name: getattr(made, name) for name in figures}, abs=2e-3
+            )
             made = replace(made, **figures)
         assert kept == made
     assert not re.search(r"“[^”\"]{12}", " ".join(run.rows["explanation"]))
 
 
-@given(st.text("ab “”…\n\"\\é", min_size=1, max_size=120), st.data())
+@given(st.text('ab “”…\n"\\é', min_size=1, max_size=120), st.data())
 def test_any_evidence_reads_back_as_it_was(passage, data):
     start = data.draw(st.integers(0, len(passage) - 1))
     asked = example("q", passage, "b?", passage[start:])
-    found = replace(diagnose(asked, ""), evidence=f"{quote(passage[start:])} or {quote('zz')}.", confidence=None)
+    found = replace(
+        diagnose(asked, ""), evidence=f"{quote(passage[start:])} or {quote('zz')}.", confidence=None
+    )
     found = replace(found, question_edits=(Edit(Span(0, 1), passage[:start]),))
     assert Explanation.from_row(Explanation(found).columns(asked), asked, None).diagnosis == found
 
 
 def test_a_card_shows_the_stored_diagnosis_and_never_another(monkeypatch, tmp_path):
-    monkeypatch.setattr("qaviz.analysis.diagnosis.triage._explain", lambda *_: pytest.fail("Again."))
+    monkeypatch.setattr(
+        "qaviz.analysis.diagnosis.triage._explain", lambda *_: pytest.fail("Again.")
+    )
     run = qaviz.evaluate("hybrid", "sample")
     run.report(tmp_path / "report.html", examples=99)
     html, shown = (tmp_path / "report.html").read_text(), run.errors.query("basis == 'experiment'")
@@ -63,7 +71,11 @@ def test_the_errors_have_the_keys_that_say_what_is_known(run):
         texts = {"passage": passages[error["id"]], "question": error["question"]}
         assert all(0 <= at["start"] <= at["end"] <= len(texts[at["in"]]) for at in error["where"])
         assert error["best_span"] and error["best_span"] in texts["passage"]
-        assert (error["basis"] == "experiment") == bool(error["change"]) == (error["answer_after"] is not None)
+        assert (
+            (error["basis"] == "experiment")
+            == bool(error["change"])
+            == (error["answer_after"] is not None)
+        )
         assert not error["withheld"] or not error["prediction"]
     assert any(error["withheld"] and error["best_span"] in error["gold"] for error in errors)
     from_file = json.loads(run("errors", "data.json", "guess.json", "--json"))
@@ -72,7 +84,12 @@ def test_the_errors_have_the_keys_that_say_what_is_known(run):
 
 @pytest.mark.parametrize(
     ("text", "best", "withheld", "acceptable"),
-    [("", ANSWER, True, False), ("", "Ingrid", False, False), ("in 1874", None, False, True), ("built in 1874", None, False, False)],
+    [
+        ("", ANSWER, True, False),
+        ("", "Ingrid", False, False),
+        ("in 1874", None, False, True),
+        ("built in 1874", None, False, False),
+    ],
 )
 def test_withheld_and_acceptable(text, best, withheld, acceptable):
     asked = example("q", PASSAGE, QUESTION, "1874" if text else ANSWER)
@@ -82,7 +99,10 @@ def test_withheld_and_acceptable(text, best, withheld, acceptable):
 
 def scripted_run(no_answer, answerable, threshold):
     """A passage a question. The best span is right wherever there is an answer."""
-    asked = [example(str(n), f"{PASSAGE} {n}", QUESTION, ANSWER * int(has)) for n, has in enumerate(answerable)]
+    asked = [
+        example(str(n), f"{PASSAGE} {n}", QUESTION, ANSWER * int(has))
+        for n, has in enumerate(answerable)
+    ]
     answers = [predicted(ANSWER * int(p <= threshold), no_answer=p, best=ANSWER) for p in no_answer]
     return make_run(asked, zip(asked, answers, strict=True))
 
@@ -90,7 +110,10 @@ def scripted_run(no_answer, answerable, threshold):
 def test_a_threshold_that_withholds_right_answers_is_the_first_remedy():
     no_answer = np.random.default_rng(0).uniform(size=100)
     [first] = remedies.remedies(scripted_run(no_answer, [True] * 100, 0.05)).to_dict("records")
-    assert (first["remedy"], first["gain_is"]) == ("A no-answer threshold of 1, which always answers", "measured")
+    assert (first["remedy"], first["gain_is"]) == (
+        "A no-answer threshold of 1, which always answers",
+        "measured",
+    )
     assert first["low"] < first["gain"] == pytest.approx(100 * (no_answer > 0.05).mean())
 
 
@@ -115,15 +138,27 @@ def test_the_ceilings_and_the_errors_of_no_known_cause_make_up_all_that_is_lost(
 
 
 def test_causes_that_recur_are_grouped():
-    years = [example(str(n), PASSAGE, f"Who built the lighthouse in {n}?") for n in (1774, 1775, 1902)]
-    run = qaviz.evaluate({e.id: ANSWER for e in years} | {"ok": "1987"}, squad_json([*years, example("ok", PASSAGE, "When?", "1987")])["data"])
+    years = [
+        example(str(n), PASSAGE, f"Who built the lighthouse in {n}?") for n in (1774, 1775, 1902)
+    ]
+    run = qaviz.evaluate(
+        {e.id: ANSWER for e in years} | {"ok": "1987"},
+        squad_json([*years, example("ok", PASSAGE, "When?", "1987")])["data"],
+    )
     [found] = run.recurring.to_dict("records")
-    assert (found["what"], found["errors"]) == ("number or date", 3) and "“1774” for “1874”" in found["such_as"]
+    assert (found["what"], found["errors"]) == (
+        "number or date",
+        3,
+    ) and "“1774” for “1874”" in found["such_as"]
 
 
-def test_a_slow_model_gets_its_scores_first_then_a_sample_then_the_rest(run, tmp_path, sample, monkeypatch):
+def test_a_slow_model_gets_its_scores_first_then_a_sample_then_the_rest(
+    run, tmp_path, sample, monkeypatch
+):
     write_json(tmp_path / "some.json", squad_json(sample[:32]))
-    (tmp_path / "slow.py").write_text("import qaviz\ndef Slow():\n    return qaviz.load('coattention')\n")
+    (tmp_path / "slow.py").write_text(
+        "import qaviz\ndef Slow():\n    return qaviz.load('coattention')\n"
+    )
     monkeypatch.setattr(answering, "SAMPLE", 6)
     searched = []
 

@@ -9,8 +9,8 @@ from support import SHIPPED, load, shipped
 from qaviz.analysis.claims import measure
 from qaviz.analysis.comparison import REPORTED, part_of, run_scores
 from qaviz.analysis.diagnosis import CATEGORIES
-from qaviz.analysis.failures import category_counts, errors_of, with_text
 from qaviz.analysis.experiments import Experiment, find_causes
+from qaviz.analysis.failures import category_counts, errors_of, with_text
 from qaviz.analysis.runs import make_run, predicted_span
 from qaviz.analysis.stress.results import made_again
 from qaviz.analysis.thresholds import share_curves

@@ -63,7 +63,6 @@ def ship(kind: Kind, measured: Measured) -> None:
     if shared:
         questions = table_bytes(measured.table, kind, without=FORMATS[kind][-1].keys() - shared)
         write_bytes(shipped.FOLDER / origin.data / shipped.QUESTIONS_FILE, questions)
-    write_bytes(shipped.FOLDER / file, table_bytes(measured.table, kind))
     index: dict[str, Any] = read_record(shipped.INDEX_FILE, shipped.FORMAT, dict)
     rows = {row["file"]: row for row in index["results"]}
     rows[file] = index_row(Result(kind, "", origin, Path(file)), file)

@@ -100,7 +100,9 @@ class Explanation:
             predicted=predicted,
             passage_marks=_spans(in_passage),
             question_marks=_spans(in_question),
-            question_edits=tuple(Edit(Span(at, at + length), _text(text, source)) for at, length, text in edits),
+            question_edits=tuple(
+                Edit(Span(at, at + length), _text(text, source)) for at, length, text in edits
+            ),
             confidence=confidence,
             unsure=bool(row["unsure"]),
         )

@@ -86,7 +86,8 @@ def folded_table(header: Sequence[str], rows: Sequence[Sequence[str]], shown: in
         return table(header, rows)
     toggle = f'<details><summary class="qa-note">All {len(rows)}</summary></details>'
     short, whole = table(header, rows[:shown]), table(header, rows)
-    return f'<div class="qa-folded"><div class="gap">{short}</div><div class="far">{whole}</div>{toggle}</div>'
+    both = f'<div class="gap">{short}</div><div class="far">{whole}</div>'
+    return f'<div class="qa-folded">{both}{toggle}</div>'
 
 
 def columns(cards: Iterable[str]) -> str:

@@ -40,7 +40,9 @@ def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFra
     examples = [by_id[key] for key in rows["id"].tolist()]
     wrong = rows[rows["category"] != ""]
     explained = dict(zip(wrong.index, map(_explained, failures_in_run(wrong, by_id)), strict=True))
-    cells: list[tuple[Any, ...]] = [explained.get(number) or ("", [], None, "", None, "") for number in rows.index]
+    cells: list[tuple[Any, ...]] = [
+        explained.get(number) or ("", [], None, "", None, "") for number in rows.index
+    ]
     spans = rows[["text", "start", "end", "best_start", "best_end"]].to_dict("records")
     rows = rows.join(pd.DataFrame(cells, rows.index, _EXPLAINED)).assign(
         prediction=list(map(predicted_text, spans, examples)),

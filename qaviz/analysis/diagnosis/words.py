@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer  # type: ignore[import-untyped]
+from Stemmer import Stemmer
 
 from qaviz.analysis.diagnosis import lexicon
 from qaviz.data.examples import Span
@@ -90,7 +90,7 @@ def stem(text: str) -> str:
     if letters[:1].isdigit():
         return letters.replace(",", "")
     # A stemmer holds the word that it is working on, so threads cannot share one.
-    stemmer = snowballstemmer.stemmer("english")
+    stemmer = Stemmer("english")
     return str(stemmer.stemWord(lexicon.BASE_FORMS.get(letters, letters)))
 
 
