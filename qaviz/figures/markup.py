@@ -44,6 +44,7 @@ mark.removed {{ text-decoration: line-through {palette.EVIDENCE} 2px; }}
 .qa-rule.qa-rule {{ margin: 0.4rem 0; border: 0; border-top: 1px solid {palette.NEUTRAL}66; }}
 .qa-strong {{ font-weight: 600; overflow-wrap: anywhere; }}
 .qa-table {{ border-collapse: collapse; width: 100%; font-size: 0.92rem; }}
+.qa-table + .qa-text, .qa-table + .qa-folded {{ margin-top: 0.6rem; }}
 .qa-table th {{ font-weight: 400; opacity: 0.7; text-align: left; }}
 .qa-table td, .qa-table th {{ padding: 0.3rem 1rem 0.3rem 0; vertical-align: top; }}
 .qa-table td {{ border-top: 1px solid {palette.NEUTRAL}44; overflow-wrap: break-word; }}
@@ -98,6 +99,15 @@ def columns(cards: Iterable[str]) -> str:
 def key(kinds: Iterable[str]) -> str:
     marks = "".join(f'<mark class="{kind}">{MARK_NAMES[kind]}</mark> ' for kind in kinds)
     return f'<div class="qa-key">{marks}</div>'
+
+
+def legend(colours: Iterable[tuple[str, str]]) -> str:
+    """Names with their colours, which are our own."""
+    lines = (
+        f'<div><span style="color:{colour}">■</span> {escape(name)}</div>'
+        for name, colour in colours
+    )
+    return f'<div class="qa-note">{"".join(lines)}</div>'
 
 
 def marked(text: str, css_class: str = "", **marks: Sequence[Span | None]) -> str:

@@ -14,6 +14,13 @@ from qaviz.figures.layout import LEGEND_ON_TOP, MARGIN, Layout, literal
 from qaviz.figures.tables import interval
 
 WITHHELD = "Right answer withheld"
+# By whether an experiment showed the cause, and whether a right answer was withheld.
+CAUSE_PARTS = {
+    (True, False): ("Shown by experiment", palette.SERIES[0]),
+    (True, True): ("Shown, and a right answer withheld", "#9cc8ee"),
+    (False, False): ("Read from the text", "#6b7078"),
+    (False, True): ("Read, and a right answer withheld", "#c4c8ce"),
+}
 ABOUT_REMEDIES = (
     "A ceiling is the most that a perfect mend could gain. A threshold is chosen on some passages "
     "and scored on the others."
@@ -48,54 +55,27 @@ def lost_with_withheld(run: pd.DataFrame) -> dict[str, float]:
 
 
 def cause_bars(errors: pd.DataFrame, chosen: str = "") -> go.Figure:
-    """A bar a category, split by how the cause is known. Withheld right answers are hatched."""
+    """A bar a category, in the parts of `CAUSE_PARTS`."""
     totals, shown = category_counts(errors), is_shown(errors)
     labels = [literal(category_label(name)) for name in totals]
     opacities = [1 if chosen in ("", name) else 0.35 for name in totals]
     bars = []
-    for index, (basis, of_basis) in enumerate(
-        (("Shown by experiment", shown), ("Read from the text", ~shown))
-    ):
-        for is_withheld in (False, True):
-            counts = category_counts(errors[of_basis & (errors["withheld"] == is_withheld)])
-            hatching = (
-                {"shape": "/", "fillmode": "overlay", "fgcolor": "white"} if is_withheld else {}
+    for (is_proven, is_withheld), (name, colour) in CAUSE_PARTS.items():
+        counts = category_counts(errors[(shown == is_proven) & (errors["withheld"] == is_withheld)])
+        bars.append(
+            go.Bar(
+                name=name,
+                orientation="h",
+                y=labels,
+                x=[counts.get(name, 0) for name in totals],
+                marker={"color": colour, "opacity": opacities},
+                hovertemplate=f"{name}: %{{x:,}}<extra></extra>",
+                **_CLICKABLE,
             )
-            colour = (palette.SERIES[0], palette.NEUTRAL)[index]
-            bars.append(
-                go.Bar(
-                    name=basis + ", right answer withheld" * is_withheld,
-                    orientation="h",
-                    y=labels,
-                    x=[counts.get(name, 0) for name in totals],
-                    marker={"color": colour, "opacity": opacities, "pattern": hatching},
-                    showlegend=any(counts.values()),
-                    hovertemplate="%{y}: %{x:,}",
-                    **_CLICKABLE,
-                )
-            )
-    sums = {"text": [f"{count:,}" for count in totals.values()], "textposition": "outside"}
-    bars[-1].update(sums, cliponaxis=False, constraintext="none")
-    layout = _bar_layout(len(labels), 1, "Wrong answers")
-    legend = {
-        "y": -0.28,
-        "yanchor": "top",
-        "x": 0,
-        "xref": "container",
-        "orientation": "h",
-        "traceorder": "normal",
-    }
-    fixed = {"itemclick": False, "itemdoubleclick": False}
-    return go.Figure(
-        bars,
-        layout
-        | {
-            "barmode": "stack",
-            "legend": legend | fixed,
-            "showlegend": True,
-            "height": layout["height"] + 90,
-        },
-    )
+        )
+    sums = [f"{count:,}" for count in totals.values()]
+    bars[-1].update(text=sums, textposition="outside", cliponaxis=False, constraintext="none")
+    return go.Figure(bars, _bar_layout(len(labels), 1, "Wrong answers") | {"barmode": "stack"})
 
 
 def categories_in(counts: Mapping[str, Mapping[str, float]]) -> list[str]:

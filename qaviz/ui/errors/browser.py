@@ -31,6 +31,7 @@ def choose_category(errors: pd.DataFrame) -> str:
 
     figure = cause_bars(errors, category)
     frame.chart(figure, key="category_bars", on_select=follow_click, selection_mode="points")
+    st.html(markup.legend(CAUSE_PARTS.values()))
     hint = "Click a bar to read that category's errors."
     frame.note(category_meaning(category) if category else hint)
     return category
