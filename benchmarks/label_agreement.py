@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+import qaviz
 from qaviz.analysis.diagnosis import Diagnosis, diagnose
 from qaviz.analysis.diagnosis.questions import Question
-from qaviz.analysis.runs import load_run, predicted_text
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples, read_predictions
 from qaviz.files import read_json
@@ -33,8 +33,7 @@ def read_dev(data_folder: Path) -> dict[str, Example]:
 def predictions_of(system: str, data_folder: Path, examples: dict[str, Example]) -> dict[str, str]:
     """The texts alone, of a shipped model or of a leaderboard file."""
     if (TRAINED / system).is_dir():
-        run = load_run(TRAINED / system / "runs" / "dev-v2.0.parquet").to_dict("records")
-        return {row["id"]: predicted_text(row, examples[row["id"]]) for row in run}
+        return qaviz.evaluate(system, data_folder / "dev-v2.0.json").predictions
     path = data_folder / "predictions" / f"v2.0-{system}.json"
     return {key: each.text for key, each in read_predictions(path, [*examples.values()]).items()}
 

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 import qaviz
-from qaviz.cli.common import note, progress
+from qaviz.cli.common import note, options_for
 from qaviz.data.examples import Example
 from qaviz.data.formats import read_examples
 from qaviz.readers.reader import Reader
@@ -24,7 +24,7 @@ def differences(reader: Reader, examples: Sequence[Example]) -> tuple[list[str],
     reader = reader.configured(threshold=reader.threshold)  # also for pasted text
     differing, widest = [], 0.0
     pairs = zip(examples, reader.predict_in_order(examples), strict=True)
-    with progress("One at a time") as report:
+    with options_for() as options:
         for done, (example, batched) in enumerate(pairs, 1):
             alone = reader.answer(example.passage, example.question)
             if batched.span != alone.span:
@@ -34,7 +34,7 @@ def differences(reader: Reader, examples: Sequence[Example]) -> tuple[list[str],
                 abs(batched.no_answer_probability - alone.no_answer_probability),
                 abs(batched.candidates[0].probability - alone.candidates[0].probability),
             )
-            report(done, len(examples))
+            options.on_progress("One at a time", done, len(examples))
     return differing, widest
 
 

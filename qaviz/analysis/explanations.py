@@ -31,23 +31,31 @@ class Explanation:
     @property
     def where(self) -> list[dict[str, Any]]:
         """What the experiment changed, or else the words blamed."""
-        marks = {"passage": self.diagnosis.passage_marks, "question": self.diagnosis.question_marks}
+        found, shown = self.diagnosis, self.experiment
+        marks = {"passage": found.passage_marks, "question": found.question_marks}
+        if isinstance(shown, Experiment) and not shown.passage_edits:
+            del marks["passage"]  # Those only show where the question's new words are from.
         return [
             {"in": text, "start": span.start, "end": span.end}
             for text, spans in marks.items()
             for span in spans
         ]
 
-    def tested(self, found: Experiment | Untested) -> "Explanation":
+    def tested(self, found: Experiment | Untested, example: Example) -> "Explanation":
         """What an experiment shows takes the place of what the text suggested."""
         if isinstance(found, Untested):
             return replace(self, experiment=found)
+        near = (self.diagnosis.gold and self.diagnosis.gold.span) or self.diagnosis.predicted
+        taken = (
+            _nearest(edit.text.strip(), example.passage, near) for edit in found.question_edits
+        )
         shown = replace(
             self.diagnosis,
             category=found.category,
             subtype=found.subtype,
             evidence=found.evidence,
-            passage_marks=tuple(edit.span for edit in found.passage_edits),
+            passage_marks=tuple(edit.span for edit in found.passage_edits)
+            or tuple(filter(None, taken)),
             question_marks=tuple(edit.span for edit in found.question_edits),
             question_edits=found.question_edits,
             confidence=None,
@@ -109,7 +117,7 @@ class Explanation:
         if row["basis"] != EXPERIMENT:
             return cls(found, Untested(*tried) if tried else None)
         texts, after, controls, before, changed, control = tried
-        changes = zip(found.passage_marks, texts, strict=True)
+        changes = zip(found.passage_marks, texts, strict=False)
         shown = Experiment(
             found.category,
             found.subtype,
@@ -120,6 +128,15 @@ class Explanation:
             found.evidence,
         )
         return cls(found, shown)
+
+
+def _nearest(words: str, passage: str, near: Span | None) -> Span | None:
+    places = (Span(*each.span()) for each in re.finditer(rf"\b{re.escape(words)}\b", passage))
+    return (
+        min(places, key=lambda at: abs(at.start - near.start), default=None)
+        if words and near
+        else None
+    )
 
 
 def _quotable(example: Example) -> str:

@@ -50,11 +50,10 @@ def remedies(run: pd.DataFrame) -> pd.DataFrame:
     gains = {name: (1 - read) * (remedy == name) for name in remedy.unique() if name}
     if not run["answerable"].all():  # Otherwise a threshold gains all of this.
         gains[NEVER_WITHHOLDING] = read - run["f1"]
-    table = 100 * pd.DataFrame(
-        {name: gain for name, gain in gains.items() if gain.any()}, run.index
-    )
-    for name, each in estimates(table, passages).items() if len(table.columns) else ():
-        rows.append((name, CEILING, each.mean, each.low, each.high, int((table[name] > 0).sum())))
+    for name, gain in gains.items():
+        if count := int((gain > 0).sum()):
+            mean, low, high, *_ = paired(100 * gain, 0 * gain, passages)
+            rows.append((name, CEILING, mean, float(np.maximum(low, 0)), high, count))
     columns = ["remedy", "gain_is", "gain", "low", "high", "questions"]
     ranked = pd.DataFrame(rows, columns=columns).sort_values("gain", ascending=False, kind="stable")
     return ranked.reset_index(drop=True)

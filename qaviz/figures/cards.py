@@ -55,7 +55,7 @@ def failure_card(failure: Failure, row: Mapping[str, Any], *, can_unfold: bool =
     """`row` is the failure's row of its run, with the user's note if they gave one."""
     example, diagnosis, tried = failure.example, failure.diagnosis, failure.explanation.experiment
     is_corrected = row["category"] != row.get("rule_category", row["category"])
-    is_shown = isinstance(tried, Experiment)
+    is_removal = isinstance(tried, Experiment) and bool(tried.passage_edits)
     declined = Span(row["best_start"], row["best_end"]) if row["best_end"] else None
     would_say = declined.of(example.passage) if declined else ""
     return (
@@ -83,7 +83,7 @@ def failure_card(failure: Failure, row: Mapping[str, Any], *, can_unfold: bool =
             predicted=[diagnosis.predicted],
             declined=[declined],
             gold=[diagnosis.gold.span if diagnosis.gold else None],
-            **{"removed" if is_shown else "evidence": diagnosis.passage_marks},
+            **{"removed" if is_removal else "evidence": diagnosis.passage_marks},
         )
     )
 

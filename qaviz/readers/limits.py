@@ -44,12 +44,19 @@ def read_passage(path: Path, question: str) -> str:
     return passage
 
 
+def refusal(example: Example) -> str:
+    """Why it cannot be asked; "" if it can."""
+    try:
+        check_texts(example.passage, example.question)
+    except QavizError as error:
+        return str(error)
+    return ""
+
+
 def check_examples(examples: Iterable[Example]) -> None:
     for example in examples:
-        try:
-            check_texts(example.passage, example.question)
-        except QavizError as error:
-            raise QavizError(f"Question {example.id!r}: {error}") from None
+        if reason := refusal(example):
+            raise QavizError(f"Question {example.id!r}: {reason}")
 
 
 def _check_question(count: int, unit: str) -> None:

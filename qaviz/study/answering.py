@@ -101,7 +101,7 @@ def experiments(system: System, run: Measured, count: int | None) -> Measured:
             for example in some:
                 row = rows[example.id]
                 found = Explanation.from_row(row, example, predicted_span(row))
-                found = found.tested(causes[example.id]) if example.id in causes else found
+                found = found.tested(causes[example.id], example) if example.id in causes else found
                 yield {"id": example.id} | found.columns(example)
 
     with system.working("Experiments", list(map(system.data.example, rows)), work) as done:

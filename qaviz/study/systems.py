@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from qaviz.readers.reader import Reader
 
+SHORT_QUESTION = 50  # characters
 BYTES_A_QUESTION = 800  # in a journal and a table
 
 Build = Callable[[list[Row]], "pd.DataFrame"]
@@ -205,12 +206,12 @@ class System:
 
     def readable(self, examples: Sequence[Example]) -> list[Example]:
         """Those within the limits. The others are reported, and do not stop the rest."""
-        from qaviz.readers.refusals import refusal
+        from qaviz.readers.limits import refusal
 
         refused = {e.id: reason for e in examples if (reason := refusal(e))}
         if len(refused) < len(examples):
             kept = (e for e in examples if e.id not in refused)
-            refused |= {e.id: reason for e in kept if (reason := refusal(e, self.reader))}
+            refused |= {e.id: reason for e in kept if (reason := self._own_refusal(e.question))}
         if refused:
             key, reason = next(iter(refused.items()))
             if len(refused) == len(examples):
@@ -220,6 +221,15 @@ class System:
                 *(len(refused), key, reason),
             )
         return [example for example in examples if example.id not in refused]
+
+    def _own_refusal(self, question: str) -> str:
+        """A checkpoint has a limit of its own, in subwords, which no short question reaches."""
+        try:
+            if len(question) > SHORT_QUESTION:
+                self.reader.windows(".", question)
+        except QavizError as error:
+            return str(error)
+        return ""
 
     def _say(self, origin: Origin) -> None:
         for sentence in set(assumptions(self.name, origin)) - self._said:

@@ -13,7 +13,7 @@ from qaviz.analysis.stress.changes import CHANGES, NONE, changed
 from qaviz.data.examples import Example, Span
 from qaviz.exceptions import QavizError
 from qaviz.readers.answer import Prediction
-from qaviz.readers.refusals import refusal
+from qaviz.readers.limits import refusal
 from qaviz.scoring import is_near_enough
 
 if TYPE_CHECKING:

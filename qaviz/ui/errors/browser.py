@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from qaviz.analysis.failures import category_counts, failures_in_run
+from qaviz.figures import markup
 from qaviz.figures.cards import FAILURE_MARKS, failure_card
-from qaviz.figures.results import category_label, category_meaning, cause_bars
+from qaviz.figures.results import CAUSE_PARTS, category_label, category_meaning, cause_bars
 from qaviz.figures.tables import csv_file
 from qaviz.store.results import Result
 from qaviz.study.datasets import Dataset

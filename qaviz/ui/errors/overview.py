@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from qaviz.analysis import remedies
 from qaviz.analysis.failures import errors_of
@@ -24,26 +25,32 @@ def show_overview(data: Dataset, result: Result, run: pd.DataFrame, stamp: Stamp
     )
     if errors_of(run).empty:
         return
+    found = caches.derived(
+        ("recurring", key), lambda: remedies.recurring(run, caches.examples(data))
+    )
     left, right = st.columns(2, gap="large")
     with left:
-        cells = remedy_cells(ranked)
-        st.html(
-            markup.folded_table(["What would help most", "F1", "95% interval"], cells, FIRST_SHOWN)
-        )
-        with st.container(horizontal=True):
-            frame.note(ABOUT_REMEDIES)
+        header = ["What would help most", "F1", "95% interval"]
+        st.html(markup.folded_table(header, remedy_cells(ranked), FIRST_SHOWN))
+        with _footer(ABOUT_REMEDIES):
             offer_csv(ranked, "remedies", stamp)
     with right:
-        found = caches.derived(
-            ("recurring", key), lambda: remedies.recurring(run, caches.examples(data))
-        )
         if len(found):
             _show_recurring(found)
-        with st.container(horizontal=True):
-            frame.note(note)
+        elif data.has_text:
+            note = f"No sure cause comes up twice. {note}"
+        with _footer(note):
             _offer_experiments(data, result, run)
             if len(found):
                 offer_csv(found, "recurring", stamp)
+
+
+def _footer(note: str) -> DeltaGenerator:
+    """Gives the place for buttons beside the note."""
+    text, buttons = st.columns([4, 1], vertical_alignment="top")
+    with text:
+        frame.note(note)
+    return buttons
 
 
 def _show_recurring(found: pd.DataFrame) -> None:
