@@ -22,6 +22,7 @@ mark.evidence, mark.changed {{
   font-weight: 700; text-decoration: underline wavy {palette.EVIDENCE} 1.5px;
   text-underline-offset: 3px; text-decoration-skip-ink: none;
 }}
+mark.removed {{ text-decoration: line-through {palette.EVIDENCE} 2px; }}
 .qa-word {{ border-radius: 3px; padding: 1px 0; }}
 .qa-word.chosen {{ outline: 2px solid {palette.PREDICTED}; }}
 .qa-key, .qa-note {{ font-size: 0.875rem; opacity: 0.8; overflow-wrap: anywhere; }}
@@ -43,6 +44,7 @@ mark.evidence, mark.changed {{
 .qa-rule.qa-rule {{ margin: 0.4rem 0; border: 0; border-top: 1px solid {palette.NEUTRAL}66; }}
 .qa-strong {{ font-weight: 600; overflow-wrap: anywhere; }}
 .qa-table {{ border-collapse: collapse; width: 100%; font-size: 0.92rem; }}
+.qa-table + .qa-text, .qa-table + .qa-folded {{ margin-top: 0.6rem; }}
 .qa-table th {{ font-weight: 400; opacity: 0.7; text-align: left; }}
 .qa-table td, .qa-table th {{ padding: 0.3rem 1rem 0.3rem 0; vertical-align: top; }}
 .qa-table td {{ border-top: 1px solid {palette.NEUTRAL}44; overflow-wrap: break-word; }}
@@ -58,6 +60,7 @@ MARK_NAMES = {
     "gold": "gold answer",
     "evidence": "evidence",
     "changed": "changed",
+    "removed": "removed by the experiment",
 }
 
 
@@ -78,6 +81,16 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return f'<table class="qa-table">{line("th", header)}{body}</table>'
 
 
+def folded_table(header: Sequence[str], rows: Sequence[Sequence[str]], shown: int) -> str:
+    """The rows past the first few show on request."""
+    if len(rows) <= shown:
+        return table(header, rows)
+    toggle = f'<details><summary class="qa-note">All {len(rows)}</summary></details>'
+    short, whole = table(header, rows[:shown]), table(header, rows)
+    both = f'<div class="gap">{short}</div><div class="far">{whole}</div>'
+    return f'<div class="qa-folded">{both}{toggle}</div>'
+
+
 def columns(cards: Iterable[str]) -> str:
     """Pieces of HTML, as many in a row as fit."""
     return f'<div class="qa-columns">{"".join(f"<div>{card}</div>" for card in cards)}</div>'
@@ -86,6 +99,15 @@ def columns(cards: Iterable[str]) -> str:
 def key(kinds: Iterable[str]) -> str:
     marks = "".join(f'<mark class="{kind}">{MARK_NAMES[kind]}</mark> ' for kind in kinds)
     return f'<div class="qa-key">{marks}</div>'
+
+
+def legend(colours: Iterable[tuple[str, str]]) -> str:
+    """Names with their colours, which are our own."""
+    lines = (
+        f'<div><span style="color:{colour}">■</span> {escape(name)}</div>'
+        for name, colour in colours
+    )
+    return f'<div class="qa-note">{"".join(lines)}</div>'
 
 
 def marked(text: str, css_class: str = "", **marks: Sequence[Span | None]) -> str:
