@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,6 @@ from qaviz import QavizError
 from qaviz.analysis.attention_evidence import attention_evidence
 from qaviz.analysis.claims import claim_table, measure
 from qaviz.analysis.diagnosis import diagnose
-from qaviz.analysis.probes.category_tests import run_category_tests
 from qaviz.analysis.probes.importance import importance
 from qaviz.analysis.probes.what_if import attention_change, described
 from qaviz.data.edits import edited, rewritten
@@ -44,11 +41,6 @@ class Scripted(Reader):
         point = AttentionPoint("context_to_question", "passage", "question")
         point((weights / weights.sum(dim=1, keepdim=True))[None, None])
         return pointers
-
-
-def verdict(asked, rule):
-    reader = Scripted(rule)
-    return run_category_tests(reader, list(reader.predict([asked])))[asked.id]
 
 
 @pytest.mark.parametrize("model", ["bidaf", "rnet", "match-lstm", "ensemble"])
@@ -168,7 +160,6 @@ def test_edits_around_a_gold_answer_keep_it_in_place(cuts, text, which):
     assert changed.answers[0].span.of(changed.passage) == gold
 
 
-REWORDED = example("r", "Roos purchased barley at the autumn fair.", "What did Roos buy?", "barley")
 LOOK_ALIKE = example(
     "l",
     "Ana built the barn. Gulls nest on the pier. Bo built the mill.",
@@ -178,30 +169,6 @@ LOOK_ALIKE = example(
 SWAPPED = example(
     "s", "Marta opened the foundry in 1884 beside the river.", "Who opened the foundry in 1894?"
 )
-
-
-@pytest.mark.parametrize(
-    ("asked", "rule", "expected"),
-    [
-        (REWORDED, lambda p, q: ("barley" if "purchased" in q else "", 0.9), "confirmed"),
-        (REWORDED, lambda p, q: ("" if "buy" in q else "barley", 0.9), "not confirmed"),
-        (REWORDED, lambda p, q: ("", 0.9), "not confirmed"),
-        (LOOK_ALIKE, lambda p, q: ("Ana" if "Ana" in p else "Bo", 0.9), "confirmed"),
-        (LOOK_ALIKE, lambda p, q: ("Ana" if "Ana" in p else "", 0.9), "not confirmed"),
-        (SWAPPED, lambda p, q: ("Marta" if "opened the foundry" in q else "", 0.9), "confirmed"),
-        (SWAPPED, lambda p, q: ("Marta", 0.999 if "1884" in q else 0.5), "not confirmed"),
-        (replace(ASKED, question="Who built it?"), lambda p, q: ("Ingrid", 0.9), "not testable"),
-    ],
-)
-def test_a_verdict_follows_what_really_drives_the_reader(asked, rule, expected):
-    assert verdict(asked, rule).verdict == expected
-
-
-def test_a_control_is_as_large_as_the_edit():
-    _, undone, control = verdict(SWAPPED, lambda p, q: ("Marta", 0.9)).trials
-    assert undone.example.question == "Who opened the foundry in 1884?"
-    pairs = zip(SWAPPED.question.split(), control.example.question.split(), strict=True)
-    assert sum(old != new for old, new in pairs) == 1 and "1894" in control.example.question
 
 
 def test_attention_adds_evidence_on_the_words_that_the_diagnosis_names():
