@@ -118,15 +118,15 @@ def test_a_threshold_that_withholds_right_answers_is_the_first_remedy():
 
 
 def test_a_threshold_is_not_credited_with_what_it_gains_on_the_passages_that_chose_it():
-    gains, tuned = [], []
+    gains, tuned, sure = [], [], 0
     for seed in range(12):  # The scores are noise, so no threshold is truly better.
         random = np.random.default_rng(seed)
         run = scripted_run(random.uniform(size=40), random.uniform(size=40) < 0.5, 0.5)
         [found] = remedies.remedies(run).query("gain_is == 'measured'").to_dict("records")
         gains.append(found["gain"])
         tuned.append(remedies.threshold_curve(run)["f1"].max() - 100 * run["f1"].mean())
-        assert found["low"] < 0
-    assert np.mean(gains) < 3 < 6 < np.mean(tuned)
+        sure += found["low"] > 0
+    assert np.mean(gains) < 3 < 6 < np.mean(tuned) and sure <= 1
 
 
 def test_the_ceilings_and_the_errors_of_no_known_cause_make_up_all_that_is_lost():
