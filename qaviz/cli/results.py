@@ -72,7 +72,7 @@ def evaluate(
     """Score predictions as SQuAD's official script does."""
     from qaviz.scoring import GROUPS
     from qaviz.study.provenance import described
-    from qaviz.study.runs import TextRun
+    from qaviz.study.text_runs import TextRun
 
     run = _run(
         data, predictions, scores, (threshold, always_answer, device), columns, explain=False

@@ -106,8 +106,7 @@ class Comparison:
         """One HTML file, with up to so many `examples` of each category."""
         from qaviz.study.reports import write_report
 
-        sources = {name: run.source_of_report() for name, run in self.runs.items()}
-        write_report(Path(path), sources, self.part, self.baseline, examples)
+        write_report(Path(path), self.runs, self.part, self.baseline, examples)
 
     def stress(self, questions: int = 1000, seed: int = 0) -> "StressTests":
         from qaviz.study.behaviour import stress

@@ -13,8 +13,9 @@ from qaviz.store.models import Model, find_model, listed_models
 from qaviz.store.results import Result, labelled
 from qaviz.study import answering
 from qaviz.study.datasets import ColumnNames, Dataset, column_names, name_from_file
-from qaviz.study.runs import Run, TextRun
+from qaviz.study.runs import Run
 from qaviz.study.systems import Measured, Options, System
+from qaviz.study.text_runs import TextRun
 from qaviz.version import VERSION
 
 log = logging.getLogger(__name__)

@@ -2,24 +2,24 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from qaviz.analysis.comparison import align, in_part
 from qaviz.analysis.summary import summary_tables
 from qaviz.exceptions import QavizError
 from qaviz.figures.documents import report_html
 from qaviz.files import check_ending, write_bytes
-from qaviz.store.results import Origin
-from qaviz.study.datasets import Dataset
 from qaviz.study.provenance import assumptions, described
+
+if TYPE_CHECKING:
+    from qaviz.study.runs import Run
 
 ENDINGS = (".html", ".htm")
 
 
 def write_report(
     path: Path,
-    runs: Mapping[str, tuple[pd.DataFrame, Origin, Dataset]],
+    runs: Mapping[str, "Run"],
     part: str = "all",
     baseline: str | None = None,
     examples: int = 5,
@@ -28,11 +28,11 @@ def write_report(
         check_ending(path, *ENDINGS)
     if examples < 0:
         raise QavizError("The number of examples cannot be negative.")
-    rows = {name: table for name, (table, _, _) in runs.items()}
+    rows = {name: run.scored_rows() for name, run in runs.items()}
     alignment, lines = align(in_part(rows, part)), []
-    for name, (_, origin, _) in runs.items():
-        lines += [described(name, origin, part), *assumptions(name, origin)]
-    data = next(iter(runs.values()))[2]
+    for name, run in runs.items():
+        lines += [described(name, run.origin, part), *assumptions(name, run.origin)]
+    data = next(iter(runs.values())).data
     html = report_html(
         data.name,
         lines + alignment.notices,
