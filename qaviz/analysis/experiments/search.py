@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from qaviz.analysis.experiments import records
@@ -14,6 +15,7 @@ from qaviz.analysis.experiments.judging import (
     is_right,
     restates_gold,
 )
+from qaviz.analysis.experiments.omissions import omissions
 from qaviz.analysis.experiments.records import (
     Change,
     Experiment,
@@ -82,7 +84,6 @@ def _run_together(reader: "Reader", searches: dict[str, Steps]) -> dict[str, Sea
 
 
 def _search(case: Case) -> Steps:
-    """Tries every change, and then the controls of those that worked, smallest first."""
     example, span = case.example, case.prediction.span
     if example.answers and not case.golds:
         return Search(Untested(records.NO_GOLD, 0))
@@ -92,8 +93,35 @@ def _search(case: Case) -> Steps:
     overlaps = span is not None and case.is_at_gold(span)
     if not overlaps and restates_gold(answer, example.gold_texts):
         return Search(Untested(records.ANOTHER_MENTION, 0))
-    hypotheses = _hypotheses(case, overlaps)
-    tried = len(hypotheses)
+    if not example.answers:
+        return (yield from _try(case, ignored_details(case)))
+    most = LONG_CHANGES if case.is_long else None
+    if overlaps:
+        found = yield from _try(case, distractors(case, overlaps)[:most])
+        if isinstance(found.conclusion, Untested):
+            return Search(Untested(records.ONLY_ENDS, found.conclusion.tried))
+        return found
+    found = yield from _try(case, distractors(case, overlaps)[:most] + rewordings(case)[:most])
+    if isinstance(found.conclusion, Experiment):
+        return found
+    # Leaving a word out says less than finding its counterpart, so it is tried last.
+    last = yield from _try(case, omissions(case)[:most], found.conclusion.tried)
+    if isinstance(last.conclusion, Experiment) or not found.readings:
+        return last
+    return replace(found, conclusion=replace(found.conclusion, tried=last.conclusion.tried))
+
+
+def _try(case: Case, proposed: list[Hypothesis], tried: int = 0) -> Steps:
+    """Every change, and then the controls of those that worked, smallest first."""
+    hypotheses = [
+        each
+        for each in proposed
+        if len(each.controls) >= MIN_CONTROLS
+        and all(_is_readable(case, change) for change in (each.change, *each.controls))
+    ]
+    if not hypotheses:
+        return Search(Untested(records.NO_CHANGE, tried))
+    tried += len(hypotheses)
     readings = yield from _read(case, [each.change for each in hypotheses])
     trials = sorted(
         zip(hypotheses, readings, strict=True),
@@ -106,28 +134,11 @@ def _search(case: Case) -> Steps:
         if isinstance(search.conclusion, Experiment):
             return search
         failures.append(search)
-    if overlaps or not trials:
-        return Search(Untested(records.ONLY_ENDS if overlaps else records.NO_CHANGE, tried))
     if failures:
         return failures[0]
     slight = [trial for trial in trials if fault_of_change(case, *trial) == records.TOO_SLIGHT]
     nearest = max(slight or trials, key=lambda trial: trial[1].prediction.gold_probability)
     return (yield from _conclude(case, *nearest, tried))
-
-
-def _hypotheses(case: Case, overlaps: bool) -> list[Hypothesis]:
-    if not case.example.answers:
-        proposed = ignored_details(case)
-    else:
-        most = LONG_CHANGES if case.is_long else None
-        proposed = distractors(case, overlaps)[:most]
-        proposed += [] if overlaps else rewordings(case)[:most]
-    return [
-        each
-        for each in proposed
-        if len(each.controls) >= MIN_CONTROLS
-        and all(_is_readable(case, change) for change in (each.change, *each.controls))
-    ]
 
 
 def _conclude(case: Case, hypothesis: Hypothesis, after: Reading, tried: int) -> Steps:
