@@ -105,6 +105,19 @@ def test_a_distractor_is_found_wherever_it_is_and_whatever_it_did(place, wrong):
     assert probabilities == pytest.approx((0.1, 0.9, 0.1))
 
 
+def test_a_word_that_the_passage_never_uses_is_found_only_if_no_other_would_do():
+    asked = example("u", VILLAGE, "Who built the Norse mill?", "Bo Lind")
+    found = cause(asked, lambda passage, question: "" if "Norse" in question else "Bo Lind")
+    assert (found.category, found.subtype) == ("semantic_relation", "unmatched_word")
+    assert [(edit.span.of(asked.question), edit.text) for edit in found.question_edits] == [
+        ("Norse", "")
+    ]
+    any_cut = cause(
+        asked, lambda passage, question: "" if question == asked.question else "Bo Lind"
+    )
+    assert isinstance(any_cut, Untested)
+
+
 def test_the_smallest_change_wins():
     found = cause(asked := distracted(0), by_ana)
     assert found.subtype == "look_alike" and removed(found, asked) == ["Ana Roos"]

@@ -56,7 +56,7 @@ def link_words(
     stated = stated[:MAX_CANDIDATES]
     if not (asked and stated):
         return []
-    asked_around, stated_around = _neighbours(question), _neighbours(sentence)
+    asked_around, stated_around = neighbours(question), neighbours(sentence)
     links = []
     for word, row in zip(asked, cosines(asked, stated).tolist(), strict=True):
         around, listed, pairs = asked_around[word.start], opposites(word), []
@@ -116,7 +116,7 @@ def _negate(one: Word, other: Word) -> bool:
     return longer.endswith(shorter) and longer.removesuffix(shorter) in lexicon.NEGATING_PREFIXES
 
 
-def _neighbours(words: Sequence[Word]) -> dict[int, set[tuple[int, str]]]:
+def neighbours(words: Sequence[Word]) -> dict[int, set[tuple[int, str]]]:
     """By offset, the next word and the next content word on each side. One word may be both."""
     around = defaultdict(set)
     for level, sequence in (1, words), (2, content(words)):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from qaviz.analysis.diagnosis.passages import read_passage
 from qaviz.analysis.diagnosis.questions import Question
@@ -35,6 +36,15 @@ class Case:
         self.words = tuple(word for words in self.sentences for word in words)
         self.gold_sentences = [s for s in self.sentences if self.is_at_gold(span_of(s))]
         self.gold_sentence = max(self.gold_sentences, key=self.echoes, default=())
+
+    @property
+    def asking(self) -> list[Word]:
+        """In "how cold" and "what kind of", the second word asks, and must stay as it is."""
+        words = self.question.words
+        found = [word for before, word in pairwise(words) if before.stem == "how"]
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            found += [word] if before.stem in ("what", "which") and after.stem == "of" else []
+        return found
 
     def chance(self) -> random.Random:
         """The same draws each time, whatever else is being searched."""

@@ -4,31 +4,29 @@ from itertools import combinations
 
 from qaviz.analysis.diagnosis.quoting import listing
 from qaviz.analysis.diagnosis.words import Kind, Word, content
-from qaviz.analysis.experiments.case import CONTROLS, Case, Words, stems_of
+from qaviz.analysis.experiments.case import CONTROLS, Case, Words
 from qaviz.analysis.experiments.records import Change, Hypothesis
 from qaviz.data.examples import Edit
 
 MAX_WORDS = 4
-MAX_TOGETHER = 3
+DROPPED = (Kind.PLAIN, Kind.NAME)  # Without a number or a negation it is another question.
 LEAST_GAIN = 0.1  # in P(gold)
 
 
 def omissions(case: Case) -> list[Hypothesis]:
-    """If the model is right without such a word, it could not link that word to the passage's.
+    """A model that abstains over such a word could not link it to the passage's own.
 
     What is left must still say what is asked for, or the question would only point at a sentence.
     """
-    keys = content(case.question.words)
-    matched = [word for word in keys if word.stem in stems_of(case.gold_sentence)]
-    unmatched = [
-        word
-        for word in keys
-        if word.stem not in case.passage.stems and word.kind in (Kind.PLAIN, Kind.NAME)
-    ]
+    keys = [word for word in content(case.question.words) if word not in case.asking]
+    matched = [word for word in keys if word.stem in case.passage.stems]
+    unmatched = [word for word in keys if word not in matched and word.kind in DROPPED][:MAX_WORDS]
+    if case.prediction.span or not case.echoes(case.gold_sentence):
+        return []
     return [
         _omission(case, group, matched)
-        for count in range(1, min(MAX_TOGETHER, len(matched)) + 1)
-        for group in combinations(unmatched[:MAX_WORDS], count)
+        for count in range(1, len(matched) + 1)
+        for group in combinations(unmatched, count)
     ]
 
 

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from qaviz.analysis.diagnosis.words import Word, content
+from qaviz.analysis.diagnosis.meaning import neighbours
+from qaviz.analysis.diagnosis.words import Word
 from qaviz.analysis.experiments.case import Words
 from qaviz.data.arrays import Array
 from qaviz.data.vectors import shipped_vectors
@@ -32,14 +33,7 @@ def are_spelt_alike(one: Word, other: Word) -> bool:
 
 def slot_fit(asked: Word, question: Words, stated: Word, sentence: Words) -> int:
     """From 0 to 4: the neighbours in common. An adjacent content word counts twice."""
-    return len(_neighbours(asked, question) & _neighbours(stated, sentence))
-
-
-def _neighbours(word: Word, words: Words) -> set[tuple[int, str]]:
-    place = words.index(word)
-    before, after = words[:place][::-1], words[place + 1 :]
-    sides = before, content(before), after, content(after)
-    return {(number, side[0].stem) for number, side in enumerate(sides) if side}
+    return len(neighbours(question)[asked.start] & neighbours(sentence)[stated.start])
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,7 +1,7 @@
 """Question words that the gold answer's sentence says another way, and their replacement."""
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from typing import NamedTuple
 
 from qaviz.analysis.diagnosis.quoting import quote
@@ -42,12 +42,7 @@ def rewordings(case: Case) -> list[Hypothesis]:
 
 def _links(case: Case, sentence: Words) -> list[Link]:
     """Strongest first. A word of the sentence stands for the question's nearest word only."""
-    # In "how cold" and "what kind of", the second word asks, and no other can take its place.
-    words = case.question.words
-    asking = [word for before, word in pairwise(words) if before.stem == "how"]
-    for before, word, after in zip(words, words[1:], words[2:], strict=False):
-        asking += [word] if before.stem in ("what", "which") and after.stem == "of" else []
-    missing = [word for word in case.missing_from(sentence) if word not in asking]
+    missing = [word for word in case.missing_from(sentence) if word not in case.asking]
     links = [
         Link(_strength(case, sentence, asked, stated), asked, stated)
         for asked, stated in product(missing, case.unasked(sentence))
