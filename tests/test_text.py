@@ -2,8 +2,8 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
-from qaviz.analysis.question_types import question_type
 
+from qaviz.analysis.features import question_type
 from qaviz.data.sentences import sentence_spans
 from qaviz.data.tokens import has_tokens, tokenise
 
