@@ -119,14 +119,14 @@ def test_a_threshold_that_withholds_right_answers_is_the_first_remedy():
 
 def test_a_threshold_is_not_credited_with_what_it_gains_on_the_passages_that_chose_it():
     gains, tuned, sure = [], [], 0
-    for seed in range(12):  # The scores are noise, so no threshold is truly better.
+    for seed in range(60):  # The scores are noise, so no threshold is truly better.
         random = np.random.default_rng(seed)
         run = scripted_run(random.uniform(size=40), random.uniform(size=40) < 0.5, 0.5)
-        [found] = remedies.remedies(run).query("gain_is == 'measured'").to_dict("records")
-        gains.append(found["gain"])
+        found = remedies.remedies(run).query("gain_is == 'measured'")
+        gains.append(found["gain"].sum())
         tuned.append(remedies.threshold_curve(run)["f1"].max() - 100 * run["f1"].mean())
-        sure += found["low"] > 0
-    assert np.mean(gains) < 3 < 6 < np.mean(tuned) and sure <= 1
+        sure += (found["low"] > 0).sum()
+    assert np.mean(gains) < 3 < 6 < np.mean(tuned) and sure <= 5
 
 
 def test_the_ceilings_and_the_errors_of_no_known_cause_make_up_all_that_is_lost():
@@ -135,6 +135,15 @@ def test_the_ceilings_and_the_errors_of_no_known_cause_make_up_all_that_is_lost(
     read = rows["best_f1"].where(rows["outcome"] == "abstained", rows["f1"])
     unknown = 100 * (1 - read)[rows["category"] == "other"].sum() / len(rows)
     assert ceilings["gain"].sum() + unknown == pytest.approx(100 - 100 * rows["f1"].mean())
+
+
+def test_recurring_causes_name_whole_words_and_those_that_the_passage_lacks(squad_file):
+    data = qaviz.dataset(squad_file("dev-v2.0.json"))
+    words = {word for each in data.examples for word in re.findall(r"\w+", each.question)}
+    hybrid, bidaf = (qaviz.evaluate(name, data).recurring for name in ("hybrid", "bidaf"))
+    assert "“oxygen” and any word of the passage" in set(hybrid["what"])
+    named = re.findall(r"“(\w+)” for", " ".join(bidaf["such_as"]))
+    assert named and set(named) <= words
 
 
 def test_causes_that_recur_are_grouped():

@@ -1,5 +1,6 @@
 """What would help a run most, how its causes are known, and which of them recur."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -112,11 +113,12 @@ def recurring(run: pd.DataFrame, examples: Mapping[str, Example]) -> pd.DataFram
         found, is_proven = failure.diagnosis, failure.explanation.basis == EXPERIMENT
         pairs = list(_pairs(failure.example, found.question_edits))
         if found.category == "attention_confusion":
-            case = " for ".join(f"“{word}”" for word in pairs[0]) if pairs else ""
+            case = next((f"“{asked}” for “{stated}”" for asked, stated in pairs if stated), "")
             groups.setdefault(("Detail ignored", found.subtype), []).append((case, is_proven))
         for asked, stated in pairs if found.category == "semantic_relation" else ():
-            key = "Words not linked", frozenset((stem(asked), stem(stated)))
-            groups.setdefault(key, []).append((f"“{asked}” and “{stated}”", is_proven))
+            key = "Words not linked", frozenset((stem(asked.lower()), stem(stated.lower())))
+            other = f"“{stated}”" if stated else "any word of the passage"
+            groups.setdefault(key, []).append((f"“{asked}” and {other}", is_proven))
     rows = [_group(kind, key, cases) for (kind, key), cases in groups.items() if len(cases) > 1]
     table = pd.DataFrame(
         rows, columns=["cause", "what", "errors", "shown_by_experiment", "such_as"]
@@ -159,11 +161,13 @@ def _remedy(category: str, answerable: bool, outcome: str) -> str:
 
 
 def _pairs(example: Example, edits: tuple[Edit, ...]) -> Iterator[tuple[str, str]]:
-    """The question's word, and the passage's in its place."""
+    """The question's word, and the passage's in its place, if there is one."""
     for edit in edits:
-        asked, stated = edit.span.of(example.question).strip(), edit.text.strip()
-        if asked and stated:
-            yield asked, stated
+        asked, stated = edit.span.of(example.question), edit.text
+        if asked.strip():
+            # An edit may replace only the stem, to keep the word's ending.
+            ending = re.findall(r"^\w*", example.question[edit.span.end :])[0] * asked[-1].isalnum()
+            yield (asked + ending).strip(), stated.strip() and (stated + ending).strip()
 
 
 def _group(kind: str, key: object, cases: list[tuple[str, bool]]) -> tuple[str, str, int, int, str]:

@@ -42,7 +42,7 @@ def remedy_cells(remedies: pd.DataFrame) -> list[list[str]]:
     return [
         [
             row["remedy"] + (" (a ceiling)" if row["gain_is"] == CEILING else ""),
-            f"{row['gain']:+.1f}",
+            f"{row['gain']:+z.1f}",
             interval(row["low"], row["high"], 1),
         ]
         for row in remedies.to_dict("records")
