@@ -271,3 +271,9 @@ def test_the_example_notebook_runs(tmp_path):
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", ())]
     assert sum("text/html" in each for each in shown) >= 5
     assert "first-try" in qaviz.dataset("notices").results()
+
+
+def test_a_run_without_errors_still_has_every_column():
+    row = {"id": "a", "context": "Marta opened it.", "question": "Who?", "answer": "Marta"}
+    run = qaviz.evaluate({"a": "Marta"}, [row | {"desk": "people"}])
+    assert run.errors.empty and list(run.errors) == list(run.table) and "desk" in run.table

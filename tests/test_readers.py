@@ -161,7 +161,7 @@ def test_the_ensemble_is_the_weighted_mean_of_its_members():
     [
         ("weights.safetensors", lambda content: content[:999], "Cannot read .*weights"),
         ("config.json", lambda content: content[:20], "config.json is not valid JSON"),
-        ("config.json", lambda c: c.replace(b'"format": 1', b'"format": 9'), "a newer qaviz"),
+        ("config.json", lambda c: c.replace(b'"format": ', b'"format": 9'), "a newer qaviz"),
         ("config.json", lambda c: c.replace(b'"hidden": 75', b'"hidden": 9'), "does not fit"),
         ("config.json", lambda c: c.replace(b'"threshold"', b'"cut"'), "Cannot read .*config"),
     ],

@@ -31,7 +31,7 @@ PROVENANCE = ["data", "part", "model", "threshold", "qaviz"]
 
 def question_table(examples: Sequence[Example]) -> pd.DataFrame:
     table = _texts(examples).assign(title=[example.title for example in examples])
-    return table.join(_own_columns(examples, table.columns))
+    return table.join(_own_columns(examples, examples, table.columns))
 
 
 def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFrame:
@@ -49,7 +49,8 @@ def result_table(rows: pd.DataFrame, by_id: Mapping[str, Example]) -> pd.DataFra
         best_span=list(map(best_text, spans, examples)),
     )
     rows.loc[rows["outcome"] == UNLABELLED, ["exact", "f1"]] = float("nan")
-    texts, own = _texts(examples), _own_columns(examples, [*TEXTS, *RESULTS, *PROVENANCE])
+    texts = _texts(examples)
+    own = _own_columns(examples, by_id.values(), [*TEXTS, *RESULTS, *PROVENANCE])
     return pd.concat([texts.set_axis(rows.index), rows[RESULTS], own.set_axis(rows.index)], axis=1)
 
 
@@ -73,8 +74,11 @@ def _texts(examples: Sequence[Example]) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=TEXTS, dtype=object).astype({"id": str, "question": str})
 
 
-def _own_columns(examples: Sequence[Example], ours: Iterable[str]) -> pd.DataFrame:
-    names = dict.fromkeys(name for example in examples for name in example.extra)
+def _own_columns(
+    examples: Sequence[Example], whole: Iterable[Example], ours: Iterable[str]
+) -> pd.DataFrame:
+    """Every column of the whole data set, so that a table with no rows still has them."""
+    names = dict.fromkeys(name for example in whole for name in example.extra)
     taken, columns = {*ours}, {}
     for name in names:
         label: Any = name
