@@ -9,7 +9,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import load_file
-from support import ANSWER, PASSAGE, QUESTION, example, one_sentence, python, squad_json, write_json
+from support import (
+    ANSWER,
+    PASSAGE,
+    QUESTION,
+    example,
+    one_sentence,
+    python,
+    shipped,
+    squad_json,
+    write_json,
+)
 from support import qaviz_command as command
 
 import qaviz
@@ -272,7 +282,7 @@ def test_own_data_and_vectors_give_a_model_that_the_dashboard_lists(sample, tmp_
     assert "my-coattention" in [model["name"] for model in json.loads(result.stdout)]
     folder = model_folders()["my-coattention"]
     assert WordVectors.load(folder / "vectors.safetensors").words == ["the", "of", "who"]
-    assert (folder / "runs" / "sample.parquet").exists()
+    assert shipped("my-coattention", "sample")["id"].tolist() == [each.id for each in sample]
 
 
 def test_a_sweep_resumes_and_survives_a_diverging_trial(data, tmp_path, monkeypatch):

@@ -21,9 +21,9 @@ def upload(page, label, *paths):
     page.wait_for_load_state("networkidle")
 
 
-def saved(page, label):
+def saved(page, label, which=0):
     with page.expect_download() as download:
-        page.get_by_role("button", name=label).first.click()
+        page.get_by_role("button", name=label).nth(which).click()
     return download.value.path().read_bytes()
 
 
@@ -64,7 +64,8 @@ def test_uploads_serve_every_page_outlive_the_server_and_can_be_deleted(visit, t
             expect(page.locator(".ytick").get_by_text(name, exact=True)).to_be_visible()
         assert b"\\textless{}i" in saved(page, "LaTeX")
         page = visit(f"{address}/compare?data=set&view=threshold&tuned={NAME}")
-        expect(page.locator(".qa-notice")).to_contain_text("no no-answer scores")
+        expect(page.locator(".qa-notice.problem")).to_contain_text("no no-answer scores")
+        expect(page.get_by_text("Compared on the 1 question")).to_be_visible()
 
         page = visit(f"{address}/import")
         page.get_by_role("button", name="Answers").click()
@@ -116,7 +117,7 @@ def test_a_preview_lets_the_user_name_the_columns(visit, url, tmp_path):
         expect(page.get_by_text("Imported 1 predictions as “ours”")).to_be_visible()
     page.get_by_role("link", name="See its errors").click()
     expect(page.locator(".qa-facts")).to_contain_text("Incomplete span")
-    assert b",<b>x,ours,both,all," in saved(page, "↓ CSV")
+    assert b",<b>x,ours,both,all," in saved(page, "↓ CSV", -1)
 
     page.get_by_role("button", name="Run a model").click()
     page.get_by_role("button", name="Start").click()

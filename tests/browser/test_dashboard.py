@@ -16,7 +16,8 @@ from qaviz.data.history import History, Sweep
 
 
 def test_paste_a_passage_and_read_its_attention(visit, url, sample):
-    first = load("hybrid").study(sample[0]).text or "No answer"
+    first = load("hybrid").study(sample[1]).text
+    assert all(load(name).study(sample[1]).text for name in ("hybrid", "bidaf", "rnet"))
     expect(visit(url).locator(".qa-answer")).to_have_text(first)
     page = visit(f"{url}/?model=rnet&model=bidaf")
     paste(page, PASSAGE, QUESTION)

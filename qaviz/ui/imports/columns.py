@@ -15,7 +15,9 @@ def choose_columns(upload: UploadedFile | None, roles: Sequence[str]) -> dict[st
     """By role: those that the user chose and, for the prediction, one that was found."""
     if not upload or not (found := _preview(upload.file_id, upload)):
         return {}
-    st.dataframe(pd.DataFrame(found.rows), hide_index=True, placeholder="")
+    # On its side, or the passage would push every other column out of a narrow card.
+    rows = pd.DataFrame(found.rows).T.rename(columns=lambda number: f"Row {number + 1}")
+    st.dataframe(rows, placeholder="")
     chosen = {}
     with st.container(horizontal=True):
         for role in roles if found.names else ():

@@ -13,6 +13,7 @@ from qaviz.ui.common.datasets import offer_download
 
 MAX_LISTED = 500  # Any other opens from Errors, or by its id in the link.
 OWN = "own"
+OPENING = "sample-002"  # The main models all answer it.
 # Parameters that count sentences or words, and so mean nothing in another text.
 POSITIONS = ("zoom", "attended", "word", "part", "test", "rows", "columns", "hidden")
 
@@ -24,7 +25,7 @@ def choose_example() -> tuple[Example | None, Dataset | None]:
         dataset = url.select("Questions", "data", dataset_labels(), SAMPLE, ("example", *POSITIONS))
     data = caches.dataset(dataset)
     examples = caches.examples(data)
-    first = next(iter(examples), "")
+    first = OPENING if dataset == SAMPLE else next(iter(examples), "")
     asked = st.query_params.get("example") or first
     known = dict(islice(examples.items(), MAX_LISTED))
     if asked not in known and asked != OWN:
