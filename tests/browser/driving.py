@@ -84,3 +84,12 @@ def paste(page: Page, passage: str, question: str) -> None:
 def choose(page: Page, label: str, option: str) -> None:
     page.get_by_test_id("stSelectbox").filter(has_text=label).get_by_role("combobox").click()
     page.get_by_role("option", name=option).first.click()
+
+
+def click_bar(page: Page, category: str) -> None:
+    """At its foot, since any of its stacked parts may be empty."""
+    settle(page)
+    tick, plot = page.locator(".ytick").get_by_text(category), page.locator(".nsewdrag").first
+    label, area = tick.bounding_box(), plot.bounding_box()
+    assert label and area
+    page.mouse.click(area["x"] + 2, label["y"] + label["height"] / 2)

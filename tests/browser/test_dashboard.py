@@ -7,7 +7,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from urllib.parse import urlsplit
 
-from driving import choose, dashboard, listens_on_every_interface, on_start, paste
+from driving import choose, click_bar, dashboard, listens_on_every_interface, on_start, paste
 from playwright.sync_api import expect
 from support import ANSWER, PASSAGE, QUESTION, example, load, shipped, squad_json
 
@@ -84,7 +84,7 @@ def test_from_a_category_to_a_failures_heatmaps(visit, url):
     choose(page, "Model", "rnet")
     expect(page).to_have_url(re.compile("model=rnet"))
     expect(page.locator(".bartext").nth(4)).to_have_text(str(len(errors)))
-    page.locator(".bars .point").nth(4).click(force=True)
+    click_bar(page, "Missed answer")
     expect(page.get_by_text(f"1 to 5 of {len(errors)}")).to_be_visible()
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text(errors["id"].iloc[5])).to_be_visible()

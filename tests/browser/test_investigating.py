@@ -2,7 +2,7 @@
 
 import re
 
-from driving import choose, dashboard, paste
+from driving import choose, click_bar, dashboard, paste
 from playwright.sync_api import expect
 from support import PASSAGE, QUESTION, shipped
 
@@ -32,7 +32,7 @@ def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tm
     with dashboard(tmp_path) as address:
         page = visit(f"{address}/errors")
         expect(page.locator(".bartext").nth(2)).to_have_text(str(len(errors)))
-        page.locator(".bars .point").nth(2).click(force=True)
+        click_bar(page, "Semantic relation")
         expect(page.get_by_text(f"1 to 5 of {len(errors)}")).to_be_visible()
         page = visit(f"{page.url}&page={turned + 1}")
         expect(page.locator(".qa-facts").nth(place)).to_contain_text("shown by experiment")
@@ -43,7 +43,7 @@ def test_from_a_bar_to_a_test_to_a_correction_that_outlives_the_server(visit, tm
     with dashboard(tmp_path) as address:
         page = visit(f"{address}/errors")
         expect(page.locator(".ytick").get_by_text(own, exact=True)).to_be_visible()
-        page.locator(".bars .point").nth(7).click(force=True)
+        click_bar(page, own)
         expect(page.locator(".qa-facts")).to_have_count(1)
         expect(page.locator(".qa-facts")).to_contain_text(
             f"Your category{own}Your note=cod is a fish"

@@ -13,13 +13,14 @@ from qaviz.ui.imports.uploads import on_disk
 
 def choose_columns(upload: UploadedFile | None, roles: Sequence[str]) -> dict[str, str]:
     """By role: those that the user chose and, for the prediction, one that was found."""
+    place = st.container()  # Always there, so that the form below it is not made anew.
     if not upload or not (found := _preview(upload.file_id, upload)):
         return {}
     # On its side, or the passage would push every other column out of a narrow card.
     rows = pd.DataFrame(found.rows).T.rename(columns=lambda number: f"Row {number + 1}")
-    st.dataframe(rows, placeholder="")
+    place.dataframe(rows, placeholder="")
     chosen = {}
-    with st.container(horizontal=True):
+    with place.container(horizontal=True):
         for role in roles if found.names else ():
             usual = getattr(found.chosen, role)
             name = st.selectbox(
