@@ -6,7 +6,7 @@ from typing import Any
 
 from qaviz.analysis.diagnosis.lexicon import CALENDAR_WORDS
 from qaviz.analysis.diagnosis.passages import read_passage
-from qaviz.analysis.diagnosis.questions import Question
+from qaviz.analysis.diagnosis.questions import read_question
 from qaviz.analysis.diagnosis.words import Kind, content, split_words
 from qaviz.data.examples import Example, Span
 from qaviz.data.vectors import shipped_vectors
@@ -30,7 +30,7 @@ def question_type(question: str) -> str:
 
 def question_features(example: Example) -> dict[str, Any]:
     """`overlap` is the largest share of the question's key words that one sentence has."""
-    passage, question = read_passage(example.passage), Question(example.question)
+    passage, question = read_passage(example.passage), read_question(example.question)
     shared = max(question.overlap(sentence.stems) for sentence in passage.sentences)
     answer = example.answers[0].text if example.answers else ""
     knows = shipped_vectors().knows

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -45,31 +45,11 @@ def make_run(
 def run_from_guesses(
     examples: Sequence[Example], predictions: Mapping[str, TextPrediction]
 ) -> pd.DataFrame:
-    """From another system's predictions."""
-    return run_from_rows(list(TextScorer().rows(predictions, examples)))
+    """From another system's predictions. `TextScorer` is quicker for several."""
+    return run_from_rows([_row(example, predictions.get(example.id)) for example in examples])
 
 
-class TextScorer:
-    """For one data set. Systems often agree, so each answer to a question is diagnosed once."""
-
-    def __init__(self) -> None:
-        self._questions: dict[str, Row] = {}
-        self._answers: dict[tuple[str, ...], Row] = {}
-
-    def rows(
-        self, predictions: Mapping[str, TextPrediction], examples: Iterable[Example]
-    ) -> Iterator[Row]:
-        for example in examples:
-            found = predictions.get(example.id)
-            key = (example.id, found.text, found.best_text) if found else (example.id,)
-            if example.id not in self._questions:
-                self._questions[example.id] = _of_question(example)
-            if key not in self._answers:
-                self._answers[key] = _of_answer(example, found, None)
-            yield self._questions[example.id] | self._answers[key] | _probabilities(found)
-
-
-def run_from_rows(rows: Sequence[Row]) -> pd.DataFrame:
+def run_from_rows(rows: Sequence[Row] | pd.DataFrame) -> pd.DataFrame:
     """No-answer scores that are not all probabilities are taken for log-odds."""
     run = pd.DataFrame(rows).astype(dict.fromkeys(_NUMBERS, float))
     scores = run["no_answer_probability"]
@@ -85,8 +65,11 @@ def predicted_row(example: Example, prediction: Prediction | None) -> Row:
         best, text = prediction.candidates[0], prediction.text_in(example.passage)
         found = TextPrediction(text, best.text, prediction.no_answer_probability, best.probability)
     spans = (prediction.span, prediction.candidates[0].span) if prediction else (None, None)
-    answer = _of_answer(example, found, *spans)
-    return _of_question(example) | answer | _probabilities(found)
+    return _row(example, found, *spans)
+
+
+def _row(example: Example, found: TextPrediction | None, *spans: Span | None) -> Row:
+    return question_cells(example) | answer_cells(example, found, *spans) | probability_cells(found)
 
 
 def predicted_text(row: Mapping[str, Any], example: Example) -> str:
@@ -117,7 +100,7 @@ def question_checksum(example: Example) -> int:
     return passage_checksum("\n".join(" ".join(text.split()) for text in texts))
 
 
-def _of_question(example: Example) -> Row:
+def question_cells(example: Example) -> Row:
     return {
         "id": example.id,
         "title": example.title,
@@ -129,10 +112,10 @@ def _of_question(example: Example) -> Row:
     }
 
 
-def _of_answer(
+def answer_cells(
     example: Example,
     prediction: TextPrediction | None,
-    span: Span | None,
+    span: Span | None = None,
     best_span: Span | None = None,
 ) -> Row:
     golds, text = example.gold_texts, prediction.text if prediction else ""
@@ -170,7 +153,7 @@ def _of_answer(
     }
 
 
-def _probabilities(prediction: TextPrediction | None) -> Row:
+def probability_cells(prediction: TextPrediction | None) -> Row:
     return {
         "no_answer_probability": prediction and prediction.no_answer_score,
         "confidence": prediction and prediction.confidence,

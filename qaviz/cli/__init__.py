@@ -1,5 +1,6 @@
 """The `qaviz` command. Commands import what they need when they run, so `--help` is quick."""
 
+import gc
 import io
 import logging
 import sys
@@ -61,6 +62,8 @@ class _OncePrintable(logging.Filter):
 
 
 def main() -> None:
+    if sys.argv[1:2] in (["errors"], ["compare"], ["report"], ["import"]):
+        gc.set_threshold(100_000)  # They make millions of small objects, and almost no cycles.
     handler = logging.StreamHandler()
     handler.addFilter(_OncePrintable())
     logging.basicConfig(format="Warning: %(message)s", handlers=[handler])

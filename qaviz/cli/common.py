@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from qaviz.study.systems import Options
 
+MOST_PROCESSES = 4
 LOG_SECONDS = 2
 TABLE_ENDINGS = (".csv", ".json")
 
@@ -93,7 +94,10 @@ def options_for(
 
     with ExitStack() as stack:
         chosen = chosen_threshold(threshold, always_answer)
-        yield Options(chosen, device, resume=True, on_progress=report)
+        # Forking is safe only on Linux.
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+        processes = min(cores, MOST_PROCESSES)
+        yield Options(chosen, device, resume=True, on_progress=report, processes=processes)
 
 
 def naming_columns(command: Callable[..., None]) -> Callable[..., None]:

@@ -19,6 +19,7 @@ from qaviz.study.evaluating import evaluate
 from qaviz.study.provenance import about, described, stamped
 from qaviz.study.runs import Run
 from qaviz.study.systems import Options, System
+from qaviz.study.text_runs import TextRun
 
 if TYPE_CHECKING:
     from qaviz.study.behaviour import Claims, StressTests
@@ -34,6 +35,7 @@ class Comparison:
     ) -> None:
         self.runs, self.part, self.baseline = dict(runs), part, baseline
         comparison.pairs_of(runs, baseline)
+        TextRun.diagnose(runs.values())
         self._rows = {name: run.scored_rows() for name, run in runs.items()}
         self.alignment = comparison.align(comparison.in_part(self._rows, part))
 

@@ -20,7 +20,7 @@ from qaviz.store.results import Kind, Result, listed_results
 if TYPE_CHECKING:
     import pandas as pd
 
-    from qaviz.analysis.runs import TextScorer
+    from qaviz.analysis.text_scorer import TextScorer
 
 UNSCORABLE = "has no gold answers, so its questions can be answered but not scored."
 
@@ -73,9 +73,9 @@ class Dataset:
 
     @cached_property
     def scorer(self) -> "TextScorer":
-        from qaviz.analysis.runs import TextScorer
+        from qaviz.analysis.text_scorer import TextScorer
 
-        return TextScorer()
+        return TextScorer(self.examples)
 
     @property
     def table(self) -> "pd.DataFrame":

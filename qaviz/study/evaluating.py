@@ -32,7 +32,7 @@ def evaluate(
         name, file = (
             (name_from_file(source), Path(source).name) if is_path else ("predictions",) * 2
         )
-        run: Run = TextRun(name, data, predictions, file, options.on_progress)
+        run: Run = TextRun(name, data, predictions, file, options)
     elif scores is not None:
         raise QavizError("No-answer scores go with predictions, and not with a model or a run.")
     else:

@@ -44,6 +44,7 @@ class Options:
     save: bool = False
     explain: bool = True  # The errors are wanted, and not only the scores.
     on_progress: OnProgress = lambda task, done, total: None
+    processes: int = 1  # to diagnose predictions in. They are forked, so a library call has one.
 
 
 @dataclass(frozen=True, eq=False)

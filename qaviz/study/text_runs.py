@@ -1,6 +1,6 @@
 """A run of which only the predictions are known."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from qaviz import scoring
 from qaviz.data.examples import Example
@@ -9,7 +9,7 @@ from qaviz.store import index
 from qaviz.store.results import Origin, Settings
 from qaviz.study.datasets import Dataset
 from qaviz.study.runs import Run
-from qaviz.study.systems import BYTES_A_QUESTION, Measured, OnProgress
+from qaviz.study.systems import BYTES_A_QUESTION, Measured, Options
 from qaviz.version import VERSION
 
 
@@ -22,10 +22,10 @@ class TextRun(Run):
         data: Dataset,
         predictions: Mapping[str, TextPrediction],
         source: str,
-        on_progress: OnProgress,
+        options: Options,
     ) -> None:
         super().__init__(name, data, None)
-        self._predictions, self._source, self._on_progress = predictions, source, on_progress
+        self._predictions, self._source, self._options = predictions, source, options
 
     @property
     def origin(self) -> Origin:
@@ -33,15 +33,24 @@ class TextRun(Run):
 
     @property
     def measured(self) -> Measured:
-        from qaviz.analysis.runs import run_from_rows
-
         if not self._measured:
-            rows = []
-            for row in self.data.scorer.rows(self._predictions, self.data.examples):
-                rows.append(row)
-                self._on_progress("Sorting errors", len(rows), len(self.data))
-            self._measured = Measured(run_from_rows(rows), self.origin)
+            TextRun.diagnose([self])
+        assert self._measured
         return self._measured
+
+    @staticmethod
+    def diagnose(runs: Iterable[Run]) -> None:
+        """Those that still need it, together, so that a passage is read once for all."""
+        waiting = [run for run in runs if isinstance(run, TextRun) and not run._measured]
+        for data in {id(run.data): run.data for run in waiting}.values():
+            group = [run for run in waiting if run.data is data]
+            systems, first = [run._predictions for run in group], group[0]
+            tables = data.scorer.runs(systems, first._report, first._options.processes)
+            for run, table in zip(group, tables, strict=True):
+                run._measured = Measured(table, run.origin)
+
+    def _report(self, done: int) -> None:
+        self._options.on_progress("Sorting errors", done, len(self.data))
 
     @property
     def predictions(self) -> dict[str, str]:

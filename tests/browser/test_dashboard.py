@@ -96,7 +96,7 @@ def test_from_a_category_to_a_failures_heatmaps(visit, url):
     page.get_by_role("link", name="See its heatmaps").first.click()
     expect(page.get_by_role("textbox", name="Question")).to_have_value(question)
     expect(page.locator(".hm image")).to_have_count(1)
-    expect(page.locator(".qa-facts")).to_contain_text("Wrong. Missed answer")
+    expect(page.locator(".qa-facts")).to_contain_text("Missed answer · read from the text")
 
 
 def test_filters_narrow_the_failures(visit, url):

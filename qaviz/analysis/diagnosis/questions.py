@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 
 from qaviz.analysis.diagnosis import lexicon
@@ -92,3 +93,8 @@ def _answer_type(words: Sequence[Word]) -> list[Word]:
         rest = rest[2:]
     phrase = takewhile(lambda word: word.kind is not Kind.FUNCTION, rest[:MAX_TYPE_WORDS])
     return list(takewhile(lambda word: not word.text.endswith("ed"), phrase))
+
+
+@lru_cache(maxsize=64)
+def read_question(text: str) -> Question:
+    return Question(text)

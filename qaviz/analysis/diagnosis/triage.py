@@ -7,7 +7,7 @@ from qaviz.analysis.diagnosis.answerable import explain_miss, explain_overlap
 from qaviz.analysis.diagnosis.doubts import doubt_gold, excuse_prediction, join_golds
 from qaviz.analysis.diagnosis.locating import closest_gold, locate, overlaps
 from qaviz.analysis.diagnosis.passages import Passage, read_passage
-from qaviz.analysis.diagnosis.questions import Question
+from qaviz.analysis.diagnosis.questions import Question, read_question
 from qaviz.analysis.diagnosis.quoting import quote
 from qaviz.analysis.diagnosis.records import Diagnosis, Finding
 from qaviz.analysis.diagnosis.unanswerable import explain_answer
@@ -20,7 +20,7 @@ _UNREADABLE = "Unsure of the cause: this does not read as a short question on En
 
 def diagnose(example: Example, prediction: str, span: Span | None = None) -> Diagnosis:
     """Explain a wrong answer. Without `span`, the prediction is looked for in the passage."""
-    passage, question = read_passage(example.passage), Question(example.question)
+    passage, question = read_passage(example.passage), read_question(example.question)
     prediction = prediction.strip()
     predicted = gold = None
     if prediction:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -43,10 +43,14 @@ class Word(NamedTuple):
         return Span(self.start, self.end)
 
 
+# As `Word(...)`, without a call in Python for each word of each passage.
+_word: Callable[[tuple[object, ...]], Word] = partial(tuple.__new__, Word)
+
+
 def split_words(text: str, sentence: Span) -> tuple[Word, ...]:
     """The words of one sentence of `text`."""
     words = [
-        Word(match[0], match.start(), match.end(), *_stem_and_kind(match[0]))
+        _word((match[0], *match.span(), *_stem_and_kind(match[0])))
         for match in _WORD.finditer(text, sentence.start, sentence.end)
     ]
     # A capital proves nothing at the start of a sentence.
@@ -90,7 +94,7 @@ def stem(text: str) -> str:
     if letters[:1].isdigit():
         return letters.replace(",", "")
     # A stemmer holds the word that it is working on, so threads cannot share one.
-    stemmer = Stemmer("english")
+    stemmer = Stemmer("english", maxCacheSize=0)
     return str(stemmer.stemWord(lexicon.BASE_FORMS.get(letters, letters)))
 
 
