@@ -11,7 +11,16 @@ from benchmarks.speed.timing import Setting
 from qaviz.data.datasets import DEV
 from qaviz.data.formats import read_examples
 
-PARTS = ("library", "predicting", "heatmaps", "launch", "reruns", "commands", "scaling")
+PARTS = (
+    "library",
+    "predicting",
+    "explaining",
+    "heatmaps",
+    "launch",
+    "reruns",
+    "commands",
+    "scaling",
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)
 parser.add_argument("dev", type=Path, help="SQuAD's dev-v2.0.json")
