@@ -15,7 +15,9 @@ from playwright.sync_api import Browser, Error
 import qaviz
 from benchmarks.load.tab import Tab
 from qaviz.data.examples import Example
+from qaviz.readers.windows import window_at
 from qaviz.store.models import DEFAULT_MODEL
+from qaviz.ui.inspect.map_view import leading
 from tests.browser.driving import APP, serving
 
 PATIENCE = 120_000  # milliseconds
@@ -79,7 +81,12 @@ def _ask(asked: dict[Tab, Example], server: psutil.Process, outcome: Outcome) ->
         outcome.megabytes.append(server.memory_info().rss / 1e6)
     for tab, example in asked.items():
         texts = example.passage, example.question
-        expected = {model: _reader(model).answer(*texts) for model in tab.models}
+        answers = {model: _reader(model).answer(*texts) for model in tab.models}
+        focus = leading(answers).candidates[0].span  # The page shows this window for every model.
+        expected = {
+            model: _reader(model).look(answer, window_at(focus, answer.windows))
+            for model, answer in answers.items()
+        }
         problems = tab.errors() or tab.differences(expected)
         outcome.problems += [f"Question {example.id}: {problem}" for problem in problems]
         outcome.checked += len(expected)
